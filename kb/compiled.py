@@ -49,7 +49,7 @@ def leaf_kernel(function: Function) -> Function:
 
     It skips reference counting on its arrays, which in a small function costs more than the work.
     """
-    return _compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 def core_count() -> int:

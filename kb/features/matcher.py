@@ -1,11 +1,11 @@
 """The in-memory matcher.
 
 Each class is one bit. For every value of every measurement, a table holds the classes that allow
-it, so testing a primitive against 64 classes is one AND a measurement.
+it, so testing a primitive against a lane of 512 classes is one AND a measurement.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -13,46 +13,62 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from kb.compiled import Array, kernel, leaf_kernel, on_all_cores, spans
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
+from kb.features.lanes import LANE_WORDS, any_set, load, store
 from kb.features.matches import WORD, Matches
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
-from kb.shape.measurements import COLUMN, MISSING, ON_PAIR, ON_PRIMITIVE, PAIR_COLUMN, PAIR_COLUMN_COUNT, Kind
+from kb.shape.measurements import (
+    COLUMN_COUNT,
+    MISSING,
+    ON_PAIR,
+    ON_PRIMITIVE,
+    PAIR_COLUMN,
+    PAIR_COLUMN_COUNT,
+    Kind,
+)
 from kb.shape.relate import relate
 
-Word = np.uint64
+Lane = Any
+LANE = LANE_WORDS * WORD
 BATCH = 1024
 """Glyphs a thread takes at a time."""
-A, B, C = AB, AC, BC = 0, 1, 2
-SLOTS = {"a": A, "b": B, "c": C, "ab": AB, "ac": AC, "bc": BC}
+GROUP = 16
+"""Glyphs that go through one lane together, while its table is in the processor's cache."""
+A, B, C, AB, AC, BC = range(6)
+OWNERS = {"a": A, "b": B, "c": C, "ab": AB, "ac": AC, "bc": BC}
+KIND_COUNT = len(Kind)
 
-# Where each measurement's rows begin in a table. Its first row is for MISSING.
-PART_OFFSETS = np.cumsum([0, *(measurement.largest + 2 for measurement in ON_PRIMITIVE)])
-PAIR_OFFSETS = np.cumsum([0, *(measurement.largest + 2 for measurement in ON_PAIR)])
+# The rows of a lane's table. The first have the classes with a part of some kind, with no part after
+# it, and with ranges on a pair. Each measurement of each owner then has a row for MISSING and each value.
+OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (KIND_COUNT + 1) - AB
+NOTHING = RELATED + len(OWNERS)
+MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
+STARTS = np.cumsum([NOTHING + 1, *(each.largest + 2 for _, each in MEASURED)])
+POSITIONS = {(owner, each.name): position for position, (owner, each) in enumerate(MEASURED)}
+FIRST_POSITIONS = np.array([[owner for owner, _ in MEASURED].index(owner) for owner in OWNERS])
 
 
-class _Tables(NamedTuple):
-    """The last axis of each is words of class bits. Classes of one structure sit together."""
-
-    kinds: Array
-    """[part, kind]: the classes whose part has that kind."""
-    parts: Array
-    """[part, offset + value]: the classes that allow the value."""
+class _Scratch(NamedTuple):
+    fits: Array
+    """[part, candidate]: the classes whose part that primitive fits."""
+    candidates: Array
+    """[part, candidate]: the primitives that fit the part of some class."""
     pairs: Array
-    sizes: Array
-    """[part]: the classes for which it is the last part."""
-    columns: Array
-    """For each bit, the class's place in the caller's order."""
+    """The relations of a group's glyphs, measured when they are first needed."""
 
 
 class MemoryEngine:
     def __init__(self, classes: Sequence[FeatureClass]) -> None:
         self.classes = classes
-        self._tables = _tables(classes)
+        # With classes of one structure side by side, most primitives have no business with most lanes.
+        self._order = np.array(sorted(range(len(classes)), key=lambda index: classes[index].kinds), np.int64)
+        self._tables = _tables([classes[index] for index in self._order.tolist()])
 
     def match(self, graphs: Graphs) -> Matches:
-        bits = np.zeros((len(graphs), self._tables.sizes.shape[1]), np.uint64)
+        bits = np.zeros((len(graphs), -(-len(self.classes) // WORD)), np.uint64)
         on_all_cores(
-            lambda span: _match(graphs.primitives, self._tables, *span, bits), spans(len(graphs), BATCH)
+            lambda span: _match(graphs.primitives, self._tables, self._order, *span, bits),
+            spans(len(graphs), BATCH),
         )
         return Matches(bits, len(self.classes))
 
@@ -66,110 +82,127 @@ class MemoryEngine:
         return found
 
 
-def _tables(classes: Sequence[FeatureClass]) -> _Tables:
-    order = sorted(range(len(classes)), key=lambda index: classes[index].kinds)
-    words = -(-len(classes) // WORD)
-    tables = _Tables(
-        kinds=np.zeros((len(PART_NAMES), len(Kind), words), np.uint64),
-        parts=np.full((len(PART_NAMES), PART_OFFSETS[-1], words), ~np.uint64(0)),
-        pairs=np.full((len(PART_NAMES), PAIR_OFFSETS[-1], words), ~np.uint64(0)),
-        sizes=np.zeros((len(PART_NAMES), words), np.uint64),
-        columns=np.array(order, np.int64),
-    )
-    on_parts: list[tuple[int, ...]] = []
-    on_pairs: list[tuple[int, ...]] = []
-    for bit, index in enumerate(order):
-        feature, word, mask = classes[index], bit // WORD, np.uint64(1 << bit % WORD)
-        tables.sizes[len(feature.parts) - 1, word] |= mask
-        for position, kind in enumerate(feature.kinds):
-            tables.kinds[position, kind, word] |= mask
+def _tables(classes: Sequence[FeatureClass]) -> Array:
+    """[lane, row, word]."""
+    flags, tests = [], []
+    for bit, feature in enumerate(classes):
+        flags.append((bit, ENDS_AT + len(feature.parts) - 1))
+        flags += [(bit, OF_KIND + part * KIND_COUNT + kind) for part, kind in enumerate(feature.kinds)]
+        flags += [(bit, RELATED + OWNERS[relation.name]) for relation in feature.relations]
         for owner, ranges in feature.ranges.items():
-            tests, columns = (on_parts, COLUMN) if len(owner) == 1 else (on_pairs, PAIR_COLUMN)
-            tests += [
-                (bit, SLOTS[owner], getattr(columns, each.name), each.low, each.high) for each in ranges
-            ]
-    _forbid(tables.parts, PART_OFFSETS, np.array(on_parts, np.int64).reshape(-1, 5))
-    _forbid(tables.pairs, PAIR_OFFSETS, np.array(on_pairs, np.int64).reshape(-1, 5))
+            tests += [(bit, POSITIONS[owner, each.name], each.low, each.high) for each in ranges]
+    size = -(-len(classes) // LANE) * STARTS[-1] * LANE_WORDS
+    # Aligned, so that a row is one line of the cache.
+    words = np.zeros(size + LANE_WORDS, np.uint64)
+    tables = words[-words.ctypes.data // 8 % LANE_WORDS :][:size].reshape(-1, STARTS[-1], LANE_WORDS)
+    _fill(tables, np.array(flags, np.int64).reshape(-1, 2), np.array(tests, np.int64).reshape(-1, 4))
     return tables
 
 
+@leaf_kernel
+def _flip(tables: Array, bit: int, row: int) -> None:
+    tables[bit // LANE, row, bit % LANE // WORD] ^= np.uint64(1) << np.uint64(bit % WORD)
+
+
 @kernel
-def _forbid(table: Array, offsets: Array, tests: Array) -> None:
-    """Clear a class's bit for every value outside each of its ranges."""
-    for bit, slot, column, low, high in tests:
-        for row in range(offsets[column], offsets[column + 1]):
-            value = row - offsets[column] + MISSING
-            inside = low <= value <= high if low <= high else value >= low or MISSING < value <= high
-            if not inside:
-                table[slot, row, bit // WORD] &= ~(np.uint64(1) << np.uint64(bit % WORD))
+def _fill(tables: Array, flags: Array, tests: Array) -> None:
+    """Mark the rows at which a class's bit changes, and then run down the rows."""
+    for index in range(len(flags)):
+        _flip(tables, flags[index, 0], flags[index, 1])
+    for index in range(len(tests)):
+        bit, position, low, high = tests[index, 0], tests[index, 1], tests[index, 2], tests[index, 3]
+        zero, stop = STARTS[position] - MISSING, STARTS[position + 1]
+        for row in (zero + MISSING, zero + low, zero + high + 1, zero if low > high else stop):
+            if row < stop:
+                _flip(tables, bit, row)
+    for lane in range(len(tables)):
+        for position in range(len(STARTS) - 1):
+            for word in range(LANE_WORDS):
+                allowed = ~np.uint64(0)
+                for row in range(STARTS[position], STARTS[position + 1]):
+                    allowed ^= tables[lane, row, word]
+                    tables[lane, row, word] = allowed
 
 
 @leaf_kernel
-def _allowed(bits: Word, table: Array, slot: int, word: int, offsets: Array, values: Array, row: int) -> Word:
-    for column in range(values.shape[1]):
-        bits &= table[slot, offsets[column] + values[row, column] - MISSING, word]
+def _allowed(bits: Lane, table: Array, owner: int, values: Array, columns: int) -> Lane:
+    for column in range(columns):
+        bits = bits & load(table, STARTS[FIRST_POSITIONS[owner] + column] + values[column] - MISSING)
     return bits
 
 
 @leaf_kernel
-def _match_word(
-    primitives: Primitives, tables: _Tables, start: int, count: int, word: int, fits: Array, pairs: Array
-) -> Word:
-    """The classes of one word that match a glyph. `pairs` caches its relations as they are needed."""
-    matched = np.uint64(0)
-    for slot in (A, B, C):
-        for index in range(count):
-            bits = tables.kinds[slot, primitives.kinds[start + index], word]
-            if bits:
-                bits = _allowed(
-                    bits, tables.parts, slot, word, PART_OFFSETS, primitives.values, start + index
-                )
-            fits[slot, index] = bits
-    for a in range(count):
-        matched |= fits[A, a] & tables.sizes[A, word]
-        if not fits[A, a] & ~matched:
-            continue
-        for b in range(count):
-            two = fits[A, a] & fits[B, b] & ~matched
-            if not two or b == a:
-                continue
-            two = _allowed(
-                two, tables.pairs, AB, word, PAIR_OFFSETS, pairs, _pair(primitives, start, a, b, pairs)
-            )
-            matched |= two & tables.sizes[B, word]
-            if not two & ~matched:
-                continue
-            for c in range(count):
-                three = two & fits[C, c] & ~matched
-                for slot, first in ((AC, a), (BC, b)):
-                    if three and c != a and c != b:
-                        row = _pair(primitives, start, first, c, pairs)
-                        three = _allowed(three, tables.pairs, slot, word, PAIR_OFFSETS, pairs, row)
-                if c != a and c != b:
-                    matched |= three
-    return matched
+def _fitting(primitives: Primitives, table: Array, glyph: int, part: int, scratch: _Scratch) -> int:
+    """Fill one part's candidates, and return how many there are."""
+    count = 0
+    for row in range(primitives.starts[glyph], primitives.starts[glyph + 1]):
+        bits = load(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
+        if any_set(bits):
+            bits = _allowed(bits, table, part, primitives.values[row], COLUMN_COUNT)
+            store(scratch.fits[part], count, bits)
+            scratch.candidates[part, count] = row
+            count += any_set(bits)
+    return count
 
 
 @leaf_kernel
-def _pair(primitives: Primitives, start: int, first: int, second: int, pairs: Array) -> int:
-    row = first * MOST_PRIMITIVES + second
-    if pairs[row, PAIR_COLUMN.bearing] == MISSING:
-        relate(primitives, start + first, start + second, pairs[row])
-    return row
+def _related(
+    bits: Lane, primitives: Primitives, table: Array, owner: int, first: int, second: int, pairs: Array
+) -> Lane:
+    """Those of the classes whose ranges on a pair hold between the primitives in two rows."""
+    if first == second:
+        return load(table, NOTHING)
+    if not any_set(bits & load(table, RELATED + owner)):
+        return bits
+    values = pairs[first % MOST_PRIMITIVES, second % MOST_PRIMITIVES]
+    if values[PAIR_COLUMN.bearing] == MISSING:
+        relate(primitives, first, second, values)
+    return _allowed(bits, table, owner, values, PAIR_COLUMN_COUNT)
+
+
+@leaf_kernel
+def _match_lane(primitives: Primitives, table: Array, glyph: int, scratch: _Scratch) -> Lane:
+    fits, rows, pairs = scratch.fits, scratch.candidates, scratch.pairs[glyph % GROUP]
+    matched = load(table, NOTHING)
+    firsts = _fitting(primitives, table, glyph, A, scratch)
+    seconds, thirds = _fitting(primitives, table, glyph, B, scratch), -1
+    for a in range(firsts):
+        matched = matched | load(fits[A], a) & load(table, ENDS_AT + A)
+        for b in range(seconds):
+            two = load(fits[A], a) & load(fits[B], b) & ~matched
+            two = _related(two, primitives, table, AB, rows[A, a], rows[B, b], pairs)
+            matched = matched | two & load(table, ENDS_AT + B)
+            if any_set(two & ~matched):
+                thirds = _fitting(primitives, table, glyph, C, scratch) if thirds < 0 else thirds
+                for c in range(thirds):
+                    three = two & load(fits[C], c) & ~matched
+                    for owner, first in ((AC, rows[A, a]), (BC, rows[B, b])):
+                        three = _related(three, primitives, table, owner, first, rows[C, c], pairs)
+                    matched = matched | three
+    return matched
 
 
 @kernel
-def _match(primitives: Primitives, tables: _Tables, first: int, stop: int, bits: Array) -> None:
-    fits = np.empty((len(tables.sizes), MOST_PRIMITIVES), np.uint64)
-    pairs = np.empty((MOST_PRIMITIVES * MOST_PRIMITIVES, PAIR_COLUMN_COUNT), np.int16)
-    for glyph in range(first, stop):
-        start, count = primitives.starts[glyph], primitives.starts[glyph + 1] - primitives.starts[glyph]
-        for a in range(count):
-            for b in range(count):
-                pairs[a * MOST_PRIMITIVES + b, PAIR_COLUMN.bearing] = MISSING
-        for word in range(bits.shape[1]):
-            rest = _match_word(primitives, tables, start, count, word, fits, pairs)
-            while rest:
-                column = tables.columns[word * WORD + np.int64(trailing_zeros(rest))]
-                bits[glyph, column // WORD] |= np.uint64(1) << np.uint64(column % WORD)
-                rest &= rest - np.uint64(1)
+def _match(primitives: Primitives, tables: Array, order: Array, first: int, stop: int, bits: Array) -> None:
+    scratch = _Scratch(
+        np.empty((C + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
+        np.empty((C + 1, MOST_PRIMITIVES), np.int64),
+        np.empty((GROUP, MOST_PRIMITIVES, MOST_PRIMITIVES, PAIR_COLUMN_COUNT), np.int16),
+    )
+    matched = np.empty(LANE_WORDS, np.uint64)
+    for start in range(first, stop, GROUP):
+        group = range(start, min(stop, start + GROUP))
+        for glyph in group:
+            pairs, rows = scratch.pairs[glyph % GROUP], range(primitives.starts[glyph], primitives.starts[glyph + 1])
+            for a in rows:
+                for b in rows:
+                    pairs[a % MOST_PRIMITIVES, b % MOST_PRIMITIVES, PAIR_COLUMN.bearing] = MISSING
+        for lane in range(len(tables)):
+            for glyph in group:
+                store(matched, 0, _match_lane(primitives, tables[lane], glyph, scratch))
+                for word in range(LANE_WORDS):
+                    rest = matched[word]
+                    while rest:
+                        column = order[lane * LANE + word * WORD + np.int64(trailing_zeros(rest))]
+                        bits[glyph, column // WORD] |= np.uint64(1) << np.uint64(column % WORD)
+                        rest &= rest - np.uint64(1)

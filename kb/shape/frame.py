@@ -30,20 +30,19 @@ class Framing(NamedTuple):
 
 
 @leaf_kernel
-def sample(image: Array, x: float, y: float) -> float:
-    """Bilinear value at (x, y), with pixel centres on whole numbers and zero outside."""
-    height, width = image.shape
-    if not (-1 < x < width and -1 < y < height):
+def sample(padded: Array, x: float, y: float) -> float:
+    """Bilinear value at (x, y), with pixel centres on whole numbers and zero outside.
+
+    The image is given with a blank border one pixel wide, which the coordinates do not count.
+    """
+    height, width = padded.shape
+    if not (-1 < x < width - 2 and -1 < y < height - 2):
         return 0.0
-    left, top = int(x + 1) - 1, int(y + 1) - 1
-    across, down = x - left, y - top
-    upper = lower = 0.0
-    if left >= 0:
-        upper += (1 - across) * image[top, left] if top >= 0 else 0.0
-        lower += (1 - across) * image[top + 1, left] if top + 1 < height else 0.0
-    if left + 1 < width:
-        upper += across * image[top, left + 1] if top >= 0 else 0.0
-        lower += across * image[top + 1, left + 1] if top + 1 < height else 0.0
+    # Unsigned indices spare numba its check for negative ones.
+    left, top, one = np.uint32(x + 1), np.uint32(y + 1), np.uint32(1)
+    across, down = x - (left - 1.0), y - (top - 1.0)
+    upper = (1 - across) * padded[top, left] + across * padded[top, left + one]
+    lower = (1 - across) * padded[top + one, left] + across * padded[top + one, left + one]
     return (1 - down) * upper + down * lower
 
 
@@ -51,16 +50,14 @@ def sample(image: Array, x: float, y: float) -> float:
 def _spreads(crop: Array, level: float) -> tuple[float, float, float]:
     """The ink's second moments: xx, xy and yy."""
     mass = sum_x = sum_y = sum_xy = sum_xx = sum_yy = 0.0
+    faintest = math.ceil(level)
     for y in range(crop.shape[0]):
+        row_mass = row_x = row_xx = 0
         for x in range(crop.shape[1]):
-            if crop[y, x] >= level:
-                ink = float(crop[y, x])
-                mass += ink
-                sum_x += ink * x
-                sum_y += ink * y
-                sum_xy += ink * x * y
-                sum_xx += ink * x * x
-                sum_yy += ink * y * y
+            ink = crop[y, x] * (crop[y, x] >= faintest)
+            row_mass, row_x, row_xx = row_mass + ink, row_x + ink * x, row_xx + ink * x * x
+        mass, sum_x, sum_xx = mass + row_mass, sum_x + row_x, sum_xx + row_xx
+        sum_y, sum_xy, sum_yy = sum_y + row_mass * y, sum_xy + row_x * y, sum_yy + row_mass * y * y
     return sum_xx - sum_x * sum_x / mass, sum_xy - sum_x * sum_y / mass, sum_yy - sum_y * sum_y / mass
 
 
@@ -107,53 +104,60 @@ def _upright_box(crop: Array, level: float, pose: Pose) -> tuple[float, float, f
     return left, top, right, bottom
 
 
-@leaf_kernel
+@kernel
 def _stroke_width(crop: Array, level: float) -> float:
-    area = cracks = 0
-    for y in range(crop.shape[0]):
-        for x in range(crop.shape[1]):
-            if crop[y, x] >= level:
-                area += 1
-                cracks += x == 0 or crop[y, x - 1] < level
-                cracks += y == 0 or crop[y - 1, x] < level
-    # A stroke of unit length has, on average over its direction, 4 / pi such left and top edges.
-    return 4 / math.pi * area / cracks
+    inks, width, faintest = crop.reshape(-1), crop.shape[1], math.ceil(level)
+    beside, below = inks[1:], inks[width:]
+    area = neighbours = 0
+    for pixel in range(len(inks)):
+        area += inks[pixel] >= faintest
+    for pixel in range(len(beside)):
+        neighbours += min(inks[pixel], beside[pixel]) >= faintest
+    for pixel in range(len(below)):
+        neighbours += min(inks[pixel], below[pixel]) >= faintest
+    for pixel in range(width - 1, len(beside), width):
+        neighbours -= min(inks[pixel], beside[pixel]) >= faintest
+    # A stroke of unit length has, on average over its direction, 4 / pi left and top edges.
+    return 4 / math.pi * area / (2 * area - neighbours)
 
 
 @kernel
 def _thickened(image: Array, radius: float) -> Array:
-    """Grey dilation by a disc with a soft rim. The result is larger by `ceil(radius)` on each side."""
+    """Grey dilation by a disc with a soft rim. The result is larger by `ceil(radius) + 1` on each side."""
     reach = math.ceil(radius)
-    thick = np.zeros((image.shape[0] + 2 * reach, image.shape[1] + 2 * reach), np.uint8)
+    height, width = image.shape[0] + 2 * reach + 2, image.shape[1] + 2 * reach + 2
+    wide, thick = np.zeros(len(image) * width, np.uint8), np.zeros((height + 1) * width, np.uint8)
+    for y in range(image.shape[0]):
+        row = wide[y * width :]
+        for x in range(image.shape[1]):
+            row[x] = image[y, x]
     for dy in range(-reach, reach + 1):
         for dx in range(-reach, reach + 1):
             weight = int(256 * min(1.0, radius + 1 - math.sqrt(dx * dx + dy * dy)))
-            if weight > 0:
-                for y in range(image.shape[0]):
-                    for x in range(image.shape[1]):
-                        ink = image[y, x] * weight >> 8
-                        thick[y + dy + reach, x + dx + reach] = max(
-                            thick[y + dy + reach, x + dx + reach], ink
-                        )
-    return thick
+            moved = thick[(dy + reach + 1) * width + dx + reach + 1 :]
+            for pixel in range(len(wide) if weight > 0 else 0):
+                moved[pixel] = max(moved[pixel], np.uint8(wide[pixel] * np.uint16(weight) >> 8))
+    return thick[: height * width].reshape(height, width)
 
 
 @kernel
 def _shrunk(crop: Array, factor: int) -> Array:
     """The mean of each block, rescaled so that the strongest is 255."""
-    sums = np.zeros(
-        ((crop.shape[0] + factor - 1) // factor, (crop.shape[1] + factor - 1) // factor), np.int64
-    )
-    strongest = 1
+    height, width = (crop.shape[0] + factor - 1) // factor, (crop.shape[1] + factor - 1) // factor
+    sums = np.zeros(height * width, np.int64)
     for y in range(crop.shape[0]):
-        for x in range(crop.shape[1]):
-            sums[y // factor, x // factor] += crop[y, x]
-            strongest = max(strongest, sums[y // factor, x // factor])
-    small = np.empty(sums.shape, np.uint8)
-    for y in range(sums.shape[0]):
-        for x in range(sums.shape[1]):
-            small[y, x] = 255 * sums[y, x] // strongest
-    return small
+        row = sums[y // factor * width :]
+        for offset in range(factor):
+            inks = crop[y, offset::factor]
+            for x in range(len(inks)):
+                row[x] += inks[x]
+    strongest = 1
+    for pixel in range(len(sums)):
+        strongest = max(strongest, sums[pixel])
+    small = np.empty(len(sums), np.uint8)
+    for pixel in range(len(sums)):
+        small[pixel] = np.int32(255.0 * sums[pixel] / strongest)
+    return small.reshape(height, width)
 
 
 @kernel
@@ -164,9 +168,9 @@ def framed(crop: Array, framing: Framing, canvas: Array, to_crop: Array) -> None
     """
     side = len(canvas)
     size = side - 2 * MARGIN
-    strongest = 0
-    for ink in crop.flat:
-        strongest = max(strongest, ink)
+    strongest, inks = np.uint8(0), crop.reshape(-1)
+    for pixel in range(len(inks)):
+        strongest = max(strongest, inks[pixel])
     if strongest == 0:
         return
     level = framing.edge_level * strongest

@@ -7,6 +7,10 @@ import numpy as np
 from kb.compiled import Array, kernel, leaf_kernel
 
 X, Y = 0, 1
+ARCTAN = tuple(math.degrees(term) for term in (0.9998660, -0.3302995, 0.1801410, -0.0851330, 0.0208351))
+"""The odd powers of a polynomial for the arctangent from 0 to 1 (Abramowitz and Stegun, 4.4.47)."""
+ARCTAN_ERROR = 0.002
+"""Degrees: three times its worst."""
 
 
 @leaf_kernel
@@ -22,6 +26,16 @@ def gap(points: Array, first: int, second: int) -> float:
 @leaf_kernel
 def whole_direction(dx: float, dy: float) -> int:
     """Whole degrees clockwise from "right", 0 to 359."""
+    across, down = abs(dx), abs(dy)
+    slope = min(across, down) / max(across, down)
+    square = slope * slope
+    angle = slope * (ARCTAN[0] + square * (ARCTAN[1] + square * (ARCTAN[2] + square * (ARCTAN[3] + square * ARCTAN[4]))))
+    angle = 90 - angle if down > across else angle
+    angle = 180 - angle if dx < 0 else angle
+    rounded = 0.5 + (360 - angle if dy < 0 else angle)
+    # atan2 is several times slower, and rounds to the same unless the angle is nearly half-way.
+    if ARCTAN_ERROR < rounded - np.floor(rounded) < 1 - ARCTAN_ERROR:
+        return int(rounded) % 360
     return int(math.degrees(math.atan2(dy, dx)) + 360.5) % 360
 
 
@@ -64,13 +78,18 @@ def key_points(points: Array, count: int, tolerance: float, fewest: int) -> Arra
     The floor stops a small ring, or one of two parallel branches, from collapsing to a segment.
     """
     keep = np.zeros(count, np.bool_)
+    # For the stretch that starts at each kept point: its end, when its farthest point was last found.
+    ends, farthest, offsets = np.zeros(count, np.int64), np.empty(count, np.int64), np.empty(count)
     keep[0] = keep[count - 1] = True
     kept = 2
     while True:
         worst, worst_offset, start, grew = 0, -1.0, 0, False
         for end in range(1, count):
             if keep[end]:
-                point, offset = farthest_point(points, start, end)
+                if ends[start] != end:
+                    ends[start] = end
+                    farthest[start], offsets[start] = farthest_point(points, start, end)
+                point, offset = farthest[start], offsets[start]
                 if offset > tolerance:
                     keep[point], grew = True, True
                     kept += 1

@@ -1,5 +1,7 @@
 """The convex and concave arcs of the ink's outline. They see what thinning loses, such as a filled loop."""
 
+import math
+
 import numpy as np
 
 from kb.compiled import Array, kernel, leaf_kernel
@@ -15,12 +17,15 @@ FACING_Y = np.array([-1, 0, 1, 0])
 
 
 @leaf_kernel
-def _trace(canvas: Array, level: float, x: int, y: int, traced: Array, points: Array) -> int:
-    """Follow one outline from the top of pixel (x, y), ink on the right. Returns its number of points."""
+def _trace(canvas: Array, level: float, x: int, y: int, tops: Array, points: Array) -> int:
+    """Follow one outline from the top of pixel (x, y), ink on the right. Returns its number of points.
+
+    `tops` marks the pixels whose top side is on an outline that has not been traced.
+    """
     count = side = 0
-    while not (side == 0 and traced[y, x]):
+    while side != 0 or tops[y, x]:
         if side == 0:
-            traced[y, x] = True
+            tops[y, x] = False
         out_x, out_y = FACING_X[side], FACING_Y[side]
         inside, outside = float(canvas[y, x]), float(canvas[y + out_y, x + out_x])
         reach = (inside - level) / (inside - outside)
@@ -65,12 +70,16 @@ def _add_runs(found: Found, points: Array, corners: Array) -> None:
 
 @kernel
 def add_outline_arcs(found: Found, canvas: Array, level: float, tolerance: float) -> None:
-    traced = np.zeros(canvas.shape, np.bool_)
+    tops, faintest = np.zeros(canvas.shape, np.bool_), math.ceil(level)
+    for y in range(1, len(canvas)):
+        row, above, flags = canvas[y], canvas[y - 1], tops[y]
+        for x in range(len(row)):
+            flags[x] = (row[x] >= faintest) & (above[x] < faintest)
     points = np.empty((4 * canvas.size, 2), np.float32)
-    for y in range(1, len(canvas) - 1):
-        for x in range(1, len(canvas) - 1):
-            if canvas[y, x] >= level and canvas[y - 1, x] < level and not traced[y, x]:
-                count = _trace(canvas, level, x, y, traced, points)
+    for y in range(len(canvas)):
+        for x in range(len(canvas)):
+            if tops[y, x]:
+                count = _trace(canvas, level, x, y, tops, points)
                 if count > SHORTEST_OUTLINE:
                     keep = key_points(points, count, tolerance, np.int64(4))  # type: ignore[arg-type]
                     corners, kept = np.empty(count, np.int64), 0

@@ -118,8 +118,9 @@ def simplified_graph(canvas: Array, level: float, tolerance: float, inside_ink: 
     """
     side = len(canvas)
     image = np.empty(side * side, np.uint8)
-    for pixel, ink in enumerate(canvas.flat):
-        image[pixel] = ink >= level
+    inks, faintest = canvas.reshape(-1), math.ceil(level)
+    for pixel in range(len(image)):
+        image[pixel] = inks[pixel] >= faintest
     _drop_spurs(image, side, thin(image, side))
     # A dropped spur leaves a pixel where it joined, which thinning again smooths away.
     path, starts, degrees = branches(image, side, thin(image, side))

@@ -9,20 +9,6 @@ import numpy as np
 from kb.compiled import Array, kernel, leaf_kernel
 
 
-def _removable() -> Array:
-    """Guo and Hall's (1989) rule, as a table by pass and by the byte of a pixel's neighbours."""
-    table = np.zeros((2, 256), np.bool_)
-    for byte in range(256):
-        on = [bool(byte >> (bit % 8) & 1) for bit in range(10)]
-        sides = range(0, 8, 2)
-        pieces = sum(not on[side] and (on[side + 1] or on[side + 2]) for side in sides)
-        pairs = min(sum(on[side + turn] or on[side + turn + 1] for side in sides) for turn in (0, 1))
-        for sweep, side in enumerate((0, 4)):
-            sheltered = on[side] and (on[side + 1] or on[side + 2] or not on[(side + 7) % 8])
-            table[sweep, byte] = pieces == 1 and 2 <= pairs <= 3 and not sheltered
-    return table
-
-
 def _links() -> Array:
     """The neighbours that a pixel is joined to (§7.2): a diagonal only if no side leads there too."""
     table = np.arange(256, dtype=np.uint8)
@@ -31,7 +17,6 @@ def _links() -> Array:
     return table
 
 
-REMOVABLE = _removable()
 LINKS = _links()
 LINK_COUNT = np.bitwise_count(np.arange(256, dtype=np.uint8))
 STEP_X = np.array([1, 1, 0, -1, -1, -1, 0, 1])
@@ -46,27 +31,46 @@ def _neighbours(image: Array, pixel: int, side: int) -> int:
     return byte
 
 
+@leaf_kernel
+def _sweep(image: Array, side: int, way: int, thinner: Array) -> int:
+    """One pass of Guo and Hall's (1989) rule, from one side or the other. Nonzero if it removed a pixel.
+
+    It has no branches, so the compiler does many pixels at once.
+    """
+    first, ahead, above = side + 1, way, -way * side
+    middle, target = image[first:], thinner[first:]
+    right, up, left, down = (
+        image[first + ahead :], image[first + above :], image[first - ahead :], image[first - above :]
+    )
+    up_right, up_left = image[first + above + ahead :], image[first + above - ahead :]
+    down_left, down_right = image[first - above - ahead :], image[first - above + ahead :]
+    removed = np.uint8(0)
+    for pixel in range(len(image) - 2 * first):
+        n0, n1, n2, n3 = right[pixel], up_right[pixel], up[pixel], up_left[pixel]
+        n4, n5, n6, n7 = left[pixel], down_left[pixel], down[pixel], down_right[pixel]
+        pieces = np.uint8((~n0 & (n1 | n2)) + (~n2 & (n3 | n4)) + (~n4 & (n5 | n6)) + (~n6 & (n7 | n0)))
+        pairs = min(
+            np.uint8((n0 | n1) + (n2 | n3) + (n4 | n5) + (n6 | n7)),
+            np.uint8((n1 | n2) + (n3 | n4) + (n5 | n6) + (n7 | n0)),
+        )
+        sheltered = n0 & (n1 | n2 | ~n7)
+        gone = np.uint8(middle[pixel] & ~sheltered & (pieces == 1) & (pairs >> 1 == 1))
+        target[pixel] = middle[pixel] ^ gone
+        removed = np.uint8(removed | gone)
+    return removed
+
+
 @kernel
 def thin(image: Array, side: int) -> Array:
-    """Thin a flat image of zeros and ones in place, and return the pixels that remain."""
+    """Thin a flat uint8 image of zeros and ones in place, and return the pixels that remain."""
+    spare = np.zeros(len(image), np.uint8)
+    while _sweep(image, side, 1, spare) | _sweep(spare, side, -1, image):
+        pass
     pixels = np.empty(len(image), np.int64)
-    doomed = np.empty(len(image), np.bool_)
-    count = 0
+    count = np.uint64(0)
     for pixel in range(len(image)):
         pixels[count] = pixel
         count += image[pixel]
-    sweep = idle_sweeps = 0
-    while idle_sweeps < 2:
-        for index in range(count):
-            doomed[index] = REMOVABLE[sweep, _neighbours(image, pixels[index], side)]
-        kept = 0
-        for index in range(count):
-            pixel = pixels[index]
-            image[pixel] = not doomed[index]
-            pixels[kept] = pixel
-            kept += not doomed[index]
-        idle_sweeps = idle_sweeps + 1 if kept == count else 0
-        count, sweep = kept, 1 - sweep
     return pixels[:count]
 
 
