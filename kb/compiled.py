@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from kb.folders import cache_folder
 
+PACKAGE = Path(__file__).parent
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -23,7 +25,7 @@ Result = TypeVar("Result")
 def _kernel_folder() -> str:
     # numba notices a change only in a kernel's own file, but kernels everywhere inline the
     # functions and constants of kb.shape. Naming the folder after that code keeps them fresh.
-    sources = sorted((Path(__file__).parent / "shape").glob("*.py"))
+    sources = [PACKAGE / "compiled.py", PACKAGE / "lanes.py", *sorted((PACKAGE / "shape").glob("*.py"))]
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     return str(cache_folder() / "kernels" / digest[:12])
 
@@ -39,7 +41,7 @@ def _compiled(function: Function, **options: bool) -> Function:
 def kernel(function: Function) -> Function:
     """Compile on first call, cache the machine code, and release the GIL.
 
-    A kernel may use the kernels and constants of its own file and of `kb.shape`.
+    A kernel may use the kernels and constants of its own file and of `kb.shape` and `kb.lanes`.
     """
     return _compiled(function, cache=True, _nrt=True)
 

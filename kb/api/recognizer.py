@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from kb.datasets.sources import page_texts, read_source
 from kb.datasets.stacks import is_stack_file, read_stack
 from kb.errors import KbError, PageTooFull
 from kb.features.matcher import MemoryEngine
-from kb.features.matches import EngineMaker
+from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model
 from kb.page.crops import Crop, single_crop, single_crops
 from kb.page.images import as_bytes, grey_array, is_image_file, load_pages
@@ -46,9 +47,15 @@ class Recognizer:
     """
 
     def __init__(self, model: Model, make_engine: EngineMaker = MemoryEngine) -> None:
-        self.model = model
-        self._judge = Judge(model, make_engine)
-        self.engine = self._judge.engine
+        self.model, self._make_engine = model, make_engine
+
+    @cached_property
+    def engine(self) -> Engine:
+        return self._make_engine(self.model.classes)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.model, self._make_engine)
 
     @staticmethod
     def load(model: ModelReference = None) -> "Recognizer":

@@ -105,7 +105,16 @@ class FeatureClass:
             raise ValueError("two relations join the same parts")
         object.__setattr__(self, "relations", relations)
 
-    @property
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # Of numbers only, since a string's hash differs in the process that a class is sent to.
+        ends = [(each.low, each.high) for ranges in self.ranges.values() for each in ranges]
+        return hash((*map(int, self.kinds), *ends))
+
+    @cached_property
     def kinds(self) -> tuple[Kind, ...]:
         return tuple(part.kind for part in self.parts)
 

@@ -5,7 +5,7 @@ it, so testing a primitive against a lane of 512 classes is one AND a measuremen
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -13,8 +13,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from kb.compiled import Array, kernel, leaf_kernel, on_all_cores, spans
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
-from kb.features.lanes import LANE_WORDS, any_set, load, store
 from kb.features.matches import WORD, Matches
+from kb.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
 from kb.shape.measurements import (
@@ -28,11 +28,11 @@ from kb.shape.measurements import (
 )
 from kb.shape.relate import relate
 
-Lane = Any
-LANE = LANE_WORDS * WORD
+LANE = 8 * LANE_BYTES
+LANE_WORDS = LANE // WORD
 BATCH = 1024
 """Glyphs a thread takes at a time."""
-GROUP = 16
+GROUP = 32
 """Glyphs that go through one lane together, while its table is in the processor's cache."""
 A, B, C, AB, AC, BC = range(6)
 OWNERS = {"a": A, "b": B, "c": C, "ab": AB, "ac": AC, "bc": BC}
@@ -55,11 +55,13 @@ class _Scratch(NamedTuple):
     """[part, candidate]: the primitives that fit the part of some class."""
     pairs: Array
     """The relations of a group's glyphs, measured when they are first needed."""
+    pair_starts: Array
+    """For each glyph of the group, where its square of pairs starts."""
 
 
 class MemoryEngine:
     def __init__(self, classes: Sequence[FeatureClass]) -> None:
-        self.classes = classes
+        self.classes, self.class_count = classes, len(classes)
         # With classes of one structure side by side, most primitives have no business with most lanes.
         self._order = np.array(sorted(range(len(classes)), key=lambda index: classes[index].kinds), np.int64)
         self._tables = _tables([classes[index] for index in self._order.tolist()])
@@ -91,10 +93,7 @@ def _tables(classes: Sequence[FeatureClass]) -> Array:
         flags += [(bit, RELATED + OWNERS[relation.name]) for relation in feature.relations]
         for owner, ranges in feature.ranges.items():
             tests += [(bit, POSITIONS[owner, each.name], each.low, each.high) for each in ranges]
-    size = -(-len(classes) // LANE) * STARTS[-1] * LANE_WORDS
-    # Aligned, so that a row is one line of the cache.
-    words = np.zeros(size + LANE_WORDS, np.uint64)
-    tables = words[-words.ctypes.data // 8 % LANE_WORDS :][:size].reshape(-1, STARTS[-1], LANE_WORDS)
+    tables = zero_lanes((-(-len(classes) // LANE), STARTS[-1]), np.uint64)
     _fill(tables, np.array(flags, np.int64).reshape(-1, 2), np.array(tests, np.int64).reshape(-1, 4))
     return tables
 
@@ -147,14 +146,15 @@ def _fitting(primitives: Primitives, table: Array, glyph: int, part: int, scratc
 
 @leaf_kernel
 def _related(
-    bits: Lane, primitives: Primitives, table: Array, owner: int, first: int, second: int, pairs: Array
+    bits: Lane, primitives: Primitives, table: Array, owner: int, glyph: int, first: int, second: int, scratch: _Scratch
 ) -> Lane:
     """Those of the classes whose ranges on a pair hold between the primitives in two rows."""
     if first == second:
         return load(table, NOTHING)
     if not any_set(bits & load(table, RELATED + owner)):
         return bits
-    values = pairs[first % MOST_PRIMITIVES, second % MOST_PRIMITIVES]
+    start, count = primitives.starts[glyph], primitives.starts[glyph + 1] - primitives.starts[glyph]
+    values = scratch.pairs[scratch.pair_starts[glyph % GROUP] + (first - start) * count + second - start]
     if values[PAIR_COLUMN.bearing] == MISSING:
         relate(primitives, first, second, values)
     return _allowed(bits, table, owner, values, PAIR_COLUMN_COUNT)
@@ -162,7 +162,7 @@ def _related(
 
 @leaf_kernel
 def _match_lane(primitives: Primitives, table: Array, glyph: int, scratch: _Scratch) -> Lane:
-    fits, rows, pairs = scratch.fits, scratch.candidates, scratch.pairs[glyph % GROUP]
+    fits, rows = scratch.fits, scratch.candidates
     matched = load(table, NOTHING)
     firsts = _fitting(primitives, table, glyph, A, scratch)
     seconds, thirds = _fitting(primitives, table, glyph, B, scratch), -1
@@ -170,14 +170,14 @@ def _match_lane(primitives: Primitives, table: Array, glyph: int, scratch: _Scra
         matched = matched | load(fits[A], a) & load(table, ENDS_AT + A)
         for b in range(seconds):
             two = load(fits[A], a) & load(fits[B], b) & ~matched
-            two = _related(two, primitives, table, AB, rows[A, a], rows[B, b], pairs)
+            two = _related(two, primitives, table, AB, glyph, rows[A, a], rows[B, b], scratch)
             matched = matched | two & load(table, ENDS_AT + B)
             if any_set(two & ~matched):
                 thirds = _fitting(primitives, table, glyph, C, scratch) if thirds < 0 else thirds
                 for c in range(thirds):
                     three = two & load(fits[C], c) & ~matched
                     for owner, first in ((AC, rows[A, a]), (BC, rows[B, b])):
-                        three = _related(three, primitives, table, owner, first, rows[C, c], pairs)
+                        three = _related(three, primitives, table, owner, glyph, first, rows[C, c], scratch)
                     matched = matched | three
     return matched
 
@@ -187,16 +187,18 @@ def _match(primitives: Primitives, tables: Array, order: Array, first: int, stop
     scratch = _Scratch(
         np.empty((C + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
         np.empty((C + 1, MOST_PRIMITIVES), np.int64),
-        np.empty((GROUP, MOST_PRIMITIVES, MOST_PRIMITIVES, PAIR_COLUMN_COUNT), np.int16),
+        np.empty((GROUP * MOST_PRIMITIVES**2, PAIR_COLUMN_COUNT), np.int16),
+        np.empty(GROUP, np.int64),
     )
     matched = np.empty(LANE_WORDS, np.uint64)
     for start in range(first, stop, GROUP):
         group = range(start, min(stop, start + GROUP))
+        pairs = 0
         for glyph in group:
-            pairs, rows = scratch.pairs[glyph % GROUP], range(primitives.starts[glyph], primitives.starts[glyph + 1])
-            for a in rows:
-                for b in rows:
-                    pairs[a % MOST_PRIMITIVES, b % MOST_PRIMITIVES, PAIR_COLUMN.bearing] = MISSING
+            scratch.pair_starts[glyph % GROUP] = pairs
+            pairs += (primitives.starts[glyph + 1] - primitives.starts[glyph]) ** 2
+        for pair in range(pairs):
+            scratch.pairs[pair, PAIR_COLUMN.bearing] = MISSING
         for lane in range(len(tables)):
             for glyph in group:
                 store(matched, 0, _match_lane(primitives, tables[lane], glyph, scratch))

@@ -10,6 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from kb.compiled import Array, kernel
 from kb.features.bindings import Binding
 from kb.features.feature_class import FeatureClass
+from kb.lanes import in_lanes, load, store
 from kb.shape.graphs import Graphs
 
 WORD = 64
@@ -41,11 +42,24 @@ class Matches:
 
     def summed(self, votes: Array) -> Array:
         """For each glyph, the sum of the rows of `votes` whose classes match."""
-        return _summed(self.bits, np.ascontiguousarray(votes, np.int32))
+        return Tally(votes)(self)
+
+
+class Tally:
+    """Sums one table of votes [class, label] over matches, again and again. Later classes have none."""
+
+    def __init__(self, votes: Array) -> None:
+        self._votes, self._columns = in_lanes(votes, np.int32), votes.shape[1]
+
+    def __call__(self, matches: Matches) -> Array:
+        sums = _summed(matches.bits, self._votes)
+        return sums.reshape(len(sums), sums.shape[1] * sums.shape[2])[:, : self._columns]
 
 
 class Engine(Protocol):
     """Answers only "which classes match these graphs, and where"."""
+
+    class_count: int
 
     def match(self, graphs: Graphs) -> Matches: ...
 
@@ -58,13 +72,16 @@ EngineMaker = Callable[[Sequence[FeatureClass]], Engine]
 
 @kernel
 def _summed(bits: Array, votes: Array) -> Array:
-    sums = np.zeros((len(bits), votes.shape[1]), np.int32)
+    sums = np.zeros((len(bits), len(votes), votes.shape[2]), np.int32)
     for glyph in range(len(bits)):
-        for word in range(bits.shape[1]):
-            rest = bits[glyph, word]
-            while rest:
-                matched = word * WORD + np.int64(trailing_zeros(rest))
-                rest &= rest - np.uint64(1)
-                for label in range(votes.shape[1]):
-                    sums[glyph, label] += votes[matched, label]
+        for lane in range(len(votes)):
+            total = load(sums[glyph], lane)
+            for word in range(bits.shape[1]):
+                rest, left = bits[glyph, word], max(0, votes.shape[1] - word * WORD)
+                if left < WORD:
+                    rest &= (np.uint64(1) << np.uint64(left)) - np.uint64(1)
+                while rest:
+                    total = total + load(votes[lane], word * WORD + np.int64(trailing_zeros(rest)))
+                    rest &= rest - np.uint64(1)
+            store(sums[glyph], lane, total)
     return sums

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
-from kb.features.matches import Matches
+from kb.features.matches import Matches, Tally
 from kb.shape.settings import ShapeSettings
 
 VOTES_A_LOG_ODD = 100
@@ -152,6 +153,10 @@ class Model:
             raise ValueError(f"the temperature must be positive; got {self.temperature}")
         if not all(0 <= overlap.first < overlap.second < classes for overlap in self.overlaps):
             raise ValueError("an overlap names a class that the model does not have")
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally(self.votes)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {len(self.classes):,} classes, {len(self.labels)} labels>"

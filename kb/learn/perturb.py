@@ -7,7 +7,7 @@ import numpy as np
 from kb.compiled import Array, kernel, on_all_cores, spans
 from kb.recognize.views import REPAIRS
 from kb.shape.describe import describe, smoothed
-from kb.shape.frame import sample
+from kb.shape.frame import resample
 from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings
 
@@ -79,29 +79,28 @@ def warped(canvases: Array, random: np.random.Generator) -> Array:
     waves[:, :, :, 0] *= random.normal(0, 2 * WARP * side / math.sqrt(WAVES), (count, 2, WAVES, 1))
     copies = np.empty((count, len(positions), len(positions)), np.uint8)
     gains = np.where(random.random(count) < BOLD_SHARE, random.uniform(1, BOLDEST, count), 1.0)
-    _warp(np.pad(canvases, ((0, 0), (1, 1), (1, 1))), angles, stretches, waves, gains, copies)
+    _warp(canvases, angles, stretches, waves, gains, copies)
     return copies
 
 
 @kernel
 def _warp(
-    padded: Array, angles: Array, stretches: Array, waves: Array, gains: Array, copies: Array
+    canvases: Array, angles: Array, stretches: Array, waves: Array, gains: Array, copies: Array
 ) -> None:
     side = copies.shape[1]
-    us, vs = np.empty(side), np.empty(side)
-    middle, copy_middle = (padded.shape[1] - 3) / 2, (copies.shape[1] - 1) / 2
+    xs, ys = np.empty((side, side)), np.empty((side, side))
+    middle, copy_middle = (canvases.shape[1] - 1) / 2, (copies.shape[1] - 1) / 2
     for copy in range(len(copies)):
-        cos, sin, canvas = math.cos(angles[copy]), math.sin(angles[copy]), padded[copy]
-        stretch, gain, own = stretches[copy], gains[copy], waves[copy]
+        cos, sin = math.cos(angles[copy]), math.sin(angles[copy])
+        stretch, own = stretches[copy], waves[copy]
         for y in range(side):
             for x in range(side):
                 u, v = (x - copy_middle) * stretch, (y - copy_middle) / stretch
                 for wave in range(WAVES):
                     u += own[0, wave, 0, x] * own[0, wave, 1, y]
                     v += own[1, wave, 0, x] * own[1, wave, 1, y]
-                us[x], vs[x] = middle + cos * u - sin * v, middle + sin * u + cos * v
-            for x in range(side):
-                copies[copy, y, x] = min(255, int(gain * sample(canvas, us[x], vs[x]) + 0.5))
+                xs[y, x], ys[y, x] = middle + cos * u - sin * v, middle + sin * u + cos * v
+        resample(canvases[copy], xs.ravel(), ys.ravel(), gains[copy], copies[copy].ravel())
 
 
 @kernel

@@ -37,7 +37,7 @@ def with_refusal(
     whole, spoilt, merged = cut_rows(crops, min(2 * len(crops), int(40 * size)), random)
     kept = [crops[index] for index in random.permutation(len(crops))[: int(100 * size)]]
     glyphs = _with_copies([*kept, *(pixels for _, pixels in whole)], int(200 * size), model, random)
-    supports, answers = supported(glyphs.head(len(kept)))
+    supports, answers = supported(glyphs.part(0, len(kept)))
     usual = np.full(len(model.labels), np.inf)
     for label in np.unique(answers):
         usual[label] = np.quantile(supports[answers == label], LOOK_ALIKE)

@@ -67,7 +67,7 @@ def _best(
             each.feature,
             *(each.feature.without_part(part) for part in range(len(each.feature.parts))),
         ]
-    matrix = MemoryEngine(variants).match(pool.graphs.head(len(missed))).dense()
+    matrix = MemoryEngine(variants).match(pool.graphs.part(0, len(missed))).dense()
     false_alarms, finds = matrix[is_other].mean(axis=0), matrix[is_label & missed].sum(axis=0)
     best, best_column, column = None, 0, 0
     for each in candidates:

@@ -10,7 +10,7 @@ from kb.compiled import Array
 from kb.features.matches import Engine, Matches
 from kb.features.model import Model, Rule
 from kb.recognize.scores import probabilities, view_scores
-from kb.recognize.views import PLAIN, REPAIRS, STRETCHES, THRESHOLDS, View
+from kb.recognize.views import PLAIN, REPAIRS, STRETCHES, THRESHOLDS, View, seen_in
 from kb.shape.graphs import Graphs
 
 SURE = 0.999
@@ -68,7 +68,7 @@ class Decisions:
         """[glyph, class]: the number of views in which the class matched."""
         counts = np.zeros((len(self.scores), len(self.model.classes)), np.int8)
         for look in self.looks:
-            counts[look.glyphs] += look.matches.dense()
+            counts[look.glyphs] += look.matches.dense()[:, : counts.shape[1]]
         return counts
 
 
@@ -80,12 +80,15 @@ def decide(model: Model, engine: Engine, crops: Sequence[Array], most_unsure: fl
 
     def look(views: Sequence[View], wanted: Array) -> None:
         glyphs = np.flatnonzero(wanted)
-        for view in views if len(glyphs) or not made.looks else ():
-            graphs = view.graphs([crops[glyph] for glyph in glyphs.tolist()], model.shape)
-            matches, scores = view_scores(model, engine, graphs)
-            made.scores[glyphs] += scores
-            made.views[glyphs] += 1
-            made.looks.append(Look(view, glyphs, graphs, matches, scores))
+        if made.looks and not len(glyphs):
+            return
+        graphs = seen_in(views, [crops[glyph] for glyph in glyphs.tolist()], model.shape)
+        matches, scores = view_scores(model, engine, graphs)
+        for turn, view in enumerate(views):
+            start, stop = turn * len(glyphs), (turn + 1) * len(glyphs)
+            made.scores[glyphs] += scores[start:stop]
+            made.looks.append(Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop]))
+        made.views[glyphs] += len(views)
 
     look([PLAIN], np.ones(len(crops), bool))
     if np.count_nonzero(made.confidences < SURE_ENOUGH) > most_unsure:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from kb.compiled import Array
-from kb.features.matches import EngineMaker, Matches
+from kb.features.matches import EngineMaker, Matches, Tally
 from kb.features.model import NO_GLYPH, SEVERAL, VOTES_A_LOG_ODD, Model, Refusal, Rule
 from kb.recognize.decide import Decisions, decide
 from kb.recognize.scores import view_scores
-from kb.recognize.views import PLAIN, STRETCHES, THRESHOLDS, View
-from kb.shape.graphs import Graphs
+from kb.recognize.views import PLAIN, STRETCHES, THRESHOLDS, View, seen_in
 
 CERTAIN = 20.0
 """Log odds that stand for certainty."""
@@ -34,26 +33,24 @@ def support(scores: Array, temperature: float) -> Array:
 
 class Judge:
     def __init__(self, model: Model, make_engine: EngineMaker) -> None:
-        self.model, self.engine = model, make_engine(model.classes)
+        self.model, classes = model, list(model.classes)
         if refusal := model.refusal:
-            # The refusal shares many of the model's classes, and those are matched only once.
-            shared, votes = refusal.split(model.classes)
-            self._shared_votes = np.array(shared)
-            self._own_engine = make_engine(list(votes))
-            self._own_votes = np.array(list(votes.values())).reshape(-1, 2)
-            self._is_known = np.isin(model.labels, refusal.labels)
+            shared, others = refusal.split(model.classes)
+            classes += others
+            self._tally = Tally(np.array([*shared, *others.values()]))
+            self._is_known = np.array([label in refusal.labels for label in model.labels])
+        self._engine = make_engine(classes)
 
-    def _votes(self, refusal: Refusal, graphs: Graphs, matches: Matches) -> Array:
+    def _votes(self, refusal: Refusal, matches: Matches) -> Array:
         """In log odds, [glyph, question]."""
-        votes = matches.summed(self._shared_votes) + self._own_engine.match(graphs).summed(self._own_votes)
-        return (votes + refusal.biases) / VOTES_A_LOG_ODD
+        return (self._tally(matches) + refusal.biases) / VOTES_A_LOG_ODD
 
-    def _against(self, graphs: Graphs, matches: Matches, scores: Array) -> Array:
+    def _against(self, matches: Matches, scores: Array) -> Array:
         """Log odds that each is no glyph."""
         if not (refusal := self.model.refusal):
             nothing_matched = (scores.max(axis=1) == 0) & (self.model.rule is Rule.COVERAGE)
             return np.where(nothing_matched, CERTAIN, -CERTAIN)
-        votes = self._votes(refusal, graphs, matches)
+        votes = self._votes(refusal, matches)
         several = np.minimum(votes[:, SEVERAL] + SEVERAL_SHIFT, MOST_SEVERAL)
         odds = np.logaddexp(votes[:, NO_GLYPH] - support(scores, self.model.temperature), several)
         return np.where(self._is_known[scores.argmax(axis=1)], odds, -CERTAIN)
@@ -62,31 +59,27 @@ class Judge:
         """Log odds that each crop is several glyphs. With no refusal, only its width can tell."""
         if not (crops and (refusal := self.model.refusal)):
             return np.array([ODDS_A_WIDTH * (crop.shape[1] / len(crop) - 1.25) for crop in crops])
-        graphs = [view.graphs(crops, self.model.shape) for view in (PLAIN, *THRESHOLDS)]
-        return np.mean(
-            [self._votes(refusal, each, self.engine.match(each))[:, SEVERAL] for each in graphs], axis=0
-        )
+        matches = self._engine.match(seen_in((PLAIN, *THRESHOLDS), crops, self.model.shape))
+        return self._votes(refusal, matches)[:, SEVERAL].reshape(-1, len(crops)).mean(axis=0)
 
     def costs(self, crops: Sequence[Array]) -> Array:
         """Minus the log of the chance that each crop is a glyph, and has its best label."""
         if not crops:
             return np.zeros(0)
-        scores, odds = self._glance(PLAIN, crops)
-        costs = self._cost(scores, odds)
+        scores, odds = self._glances([PLAIN], crops)
+        costs = self._cost(scores[0], odds[0])
         # A search picks the best of many candidates, and so would pick whatever one view flatters.
-        close = np.flatnonzero((costs > CLOSE[0]) & (costs < CLOSE[1]))[:MOST_UNSURE]
+        close = ((costs > CLOSE[0]) & (costs < CLOSE[1])).nonzero()[0][:MOST_UNSURE]
         if len(close):
-            glances = [
-                self._glance(view, [crops[index] for index in close.tolist()]) for view in SECOND_LOOKS
-            ]
-            all_scores, all_odds = zip((scores[close], odds[close]), *glances, strict=True)
-            costs[close] = self._cost(np.mean(all_scores, axis=0), np.mean(all_odds, axis=0))
+            more_scores, more_odds = self._glances(SECOND_LOOKS, [crops[index] for index in close.tolist()])
+            views = 1 + len(SECOND_LOOKS)
+            costs[close] = self._cost(sum(more_scores, scores[0, close]) / views, sum(more_odds, odds[0, close]) / views)
         return costs
 
-    def _glance(self, view: View, crops: Sequence[Array]) -> tuple[Array, Array]:
-        graphs = view.graphs(crops, self.model.shape)
-        matches, scores = view_scores(self.model, self.engine, graphs)
-        return scores, self._against(graphs, matches, scores)
+    def _glances(self, views: Sequence[View], crops: Sequence[Array]) -> tuple[Array, Array]:
+        """The scores [view, crop, label], and the odds [view, crop] that it is no glyph."""
+        matches, scores = view_scores(self.model, self._engine, seen_in(views, crops, self.model.shape))
+        return scores.reshape(len(views), len(crops), -1), self._against(matches, scores).reshape(len(views), -1)
 
     def _cost(self, scores: Array, odds: Array) -> Array:
         doubt = support(scores, self.model.temperature) - scores.max(axis=1) / self.model.temperature
@@ -94,8 +87,8 @@ class Judge:
 
     def verdicts(self, crops: Sequence[Array]) -> tuple[Decisions, Array]:
         """The full decision on each crop, and the log odds that it is no glyph."""
-        decisions = decide(self.model, self.engine, crops, MOST_UNSURE)
+        decisions = decide(self.model, self._engine, crops, MOST_UNSURE)
         odds = np.zeros(len(crops))
         for look in decisions.looks:
-            odds[look.glyphs] += self._against(look.graphs, look.matches, look.scores)
+            odds[look.glyphs] += self._against(look.matches, look.scores)
         return decisions, odds / decisions.views

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.compiled import Array, kernel
 from kb.features.english import english
 from kb.page.crops import Box, Crop
 from kb.recognize.decide import Decisions
+from kb.shape.skeleton import marked
 
 EVIDENCE_SHOWN = 5
 REVIEW_BELOW = 0.9
@@ -127,28 +128,41 @@ def glyph_readings(
 
     `chances` are those of each crop being a glyph at all.
     """
-    model, confidences = decisions.model, decisions.confidences * chances
+    model, answers, runners_up = decisions.model, decisions.answers, decisions.runners_up
+    strongest = _strongest(decisions.match_counts(), model.votes, answers, runners_up)
+    confidences = decisions.confidences * chances
     readings = []
-    for crop, counts, answer, runner_up, confidence in zip(
-        crops,
-        decisions.match_counts(),
-        decisions.answers,
-        decisions.runners_up,
-        confidences.tolist(),
-        strict=True,
+    for crop, rows, answer, runner_up, confidence in zip(
+        crops, *(each.tolist() for each in (strongest, answers, runners_up, confidences)), strict=True
     ):
-        matched = np.flatnonzero(counts)
-        votes, against = (model.votes[matched, label] * counts[matched] for label in (answer, runner_up))
         evidence = tuple(
-            Evidence(feature.key, int(votes[strong]), int(against[strong]), _sentence(feature))
-            for strong in np.argsort(against - votes, kind="stable")[:EVIDENCE_SHOWN]
-            for feature in [model.classes[matched[strong]]]
+            Evidence(feature.key, vote, against, _sentence(feature))
+            for position, vote, against in rows
+            if position >= 0 and (feature := model.classes[position])
         )
         best, second = model.labels[answer], model.labels[runner_up]
         readings.append(
             GlyphReading(best, round(confidence, 4), crop.box, best, second, evidence, crop.pixels)
         )
     return readings
+
+
+@kernel
+def _strongest(counts: Array, votes: Array, answers: Array, runners_up: Array) -> Array:
+    """[glyph, rank]: a class's position, or -1 for none, and its votes for the answer and the runner-up."""
+    found = np.full((len(counts), EVIDENCE_SHOWN + 1, 3), -1)
+    for glyph in range(len(counts)):
+        best = found[glyph]
+        for position in marked((counts[glyph] > 0).view(np.uint8)):
+            vote = votes[position, answers[glyph]] * counts[glyph, position]
+            against = votes[position, runners_up[glyph]] * counts[glyph, position]
+            rank = EVIDENCE_SHOWN
+            while rank and (best[rank - 1, 0] < 0 or vote - against > best[rank - 1, 1] - best[rank - 1, 2]):
+                rank -= 1
+                for column in range(3):
+                    best[rank + 1, column] = best[rank, column]
+            best[rank, 0], best[rank, 1], best[rank, 2] = position, vote, against
+    return found[:, :EVIDENCE_SHOWN]
 
 
 _sentence = lru_cache(20_000)(english)

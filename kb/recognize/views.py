@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from kb.compiled import Array
 from kb.shape.describe import canvases, describe
 from kb.shape.graphs import Graphs
@@ -23,12 +25,21 @@ class View:
         return min(99, max(1, round(shape.threshold * self.threshold_factor)))
 
     def graphs(self, crops: Sequence[Array], shape: ShapeSettings) -> Graphs:
-        tolerance = shape.tolerance * self.tolerance_factor
-        return describe(crops, shape, self.threshold(shape), tolerance, self.smoothing, self.stretch)
+        return seen_in([self], crops, shape)
 
     def ink(self, crop: Array, shape: ShapeSettings) -> Array:
         """The mask, on the canvas, that this view thins."""
         return canvases([crop], shape, self.smoothing, self.stretch)[0][0] >= 2.55 * self.threshold(shape)
+
+
+def seen_in(views: Sequence[View], crops: Sequence[Array], shape: ShapeSettings) -> Graphs:
+    """Every crop in the first view, then every crop in the next. One call is far quicker for a few crops."""
+    settings = [
+        (view.threshold(shape), shape.tolerance * view.tolerance_factor, view.smoothing, view.stretch)
+        for view in views
+    ]
+    thresholds, tolerances, smoothing, stretch = np.array(settings).T.repeat(len(crops), axis=1)
+    return describe([*crops] * len(views), shape, thresholds, tolerances, smoothing.astype(int), stretch)
 
 
 PLAIN = View("plain")

@@ -29,50 +29,59 @@ def describe(
     shape: ShapeSettings,
     thresholds: Array | float | None = None,
     tolerances: Array | float | None = None,
-    smoothing: int = 0,
-    stretch: float = 1.0,
+    smoothing: Array | int = 0,
+    stretch: Array | float = 1.0,
 ) -> Graphs:
     """Turn crops (2-D uint8, bright ink on black, any size) into graphs. A blank crop gives an empty graph.
 
-    `thresholds` and `tolerances`, one value or one for each crop, replace the shape's own in views
-    and perturbed copies. `smoothing` is how many times to apply the uniform filter that repairs gaps, and
-    `stretch` is a factor on the width.
+    `thresholds` and `tolerances` replace the shape's own in views and perturbed copies. `smoothing` is
+    how many times to apply the uniform filter that repairs gaps, and `stretch` is a factor on the width.
+    Each is one value, or one for each crop.
     """
-    levels = 2.55 * np.broadcast_to(shape.threshold if thresholds is None else thresholds, len(crops))
+    levels = 2.55 * np.full(len(crops), shape.threshold if thresholds is None else thresholds)
     offsets = np.full(len(crops), shape.tolerance if tolerances is None else tolerances, np.float64)
+    passes, stretches = np.full(len(crops), smoothing), np.full(len(crops), stretch)
 
     def describe_span(span: tuple[int, int]) -> Graphs:
         part = slice(*span)
-        return _graphs(*canvases(crops[part], shape, smoothing, stretch), shape, levels[part], offsets[part])
+        drawn, to_crop = canvases(crops[part], shape, passes[part], stretches[part])
+        return _graphs(drawn, to_crop, shape, levels[part], offsets[part])
 
     return Graphs.joined(on_all_cores(describe_span, spans(len(crops), BATCH) or [(0, 0)]))
 
 
 def canvases(
-    crops: Sequence[Array], shape: ShapeSettings, smoothing: int = 0, stretch: float = 1.0
+    crops: Sequence[Array], shape: ShapeSettings, smoothing: Array | int = 0, stretch: Array | float = 1.0
 ) -> tuple[Array, Array]:
     """Each crop in its frame, and the 2 x 3 maps from there back to the crops."""
-    for crop in crops:
-        if crop.ndim != 2 or crop.dtype != np.uint8:
-            raise ValueError(f"a crop must be a 2-D uint8 array; got {crop.ndim}-D {crop.dtype}")
     side = shape.size + 2 * MARGIN
     drawn, to_crop = np.zeros((len(crops), side, side), np.uint8), np.zeros((len(crops), 2, 3))
-    is_tiny = np.array([crop.size > 0 and max(crop.shape) <= TINY for crop in crops], bool)
-    if len(crops):
-        crops = [_enlarged(crop) if tiny else crop for crop, tiny in zip(crops, is_tiny, strict=True)]
-        pixels = np.concatenate([crop.ravel() for crop in crops])
-        framing = Framing(
-            min(EDGE_LEVEL, shape.threshold / 100), shape.deslant, shape.any_rotation, float(stretch)
-        )
-        _frame_all(pixels, np.array([crop.shape for crop in crops]), framing, drawn, to_crop)
-        to_crop[is_tiny] = to_crop[is_tiny] / ENLARGEMENT - [0, 0, 2.5 - 0.5 / ENLARGEMENT]
-    return _repaired(drawn, to_crop, shape, smoothing) if smoothing and len(crops) else (drawn, to_crop)
+    if not len(crops):
+        return drawn, to_crop
+    sizes = [crop.shape for crop in crops]
+    for ndim, dtype in {(crop.ndim, crop.dtype) for crop in crops} - {(2, np.dtype(np.uint8))}:
+        raise ValueError(f"a crop must be a 2-D uint8 array; got {ndim}-D {dtype}")
+    if tiny := [index for index, (height, width) in enumerate(sizes) if 0 < height <= TINY >= width > 0]:
+        crops = list(crops)
+        for index in tiny:
+            crops[index] = _enlarged(crops[index])
+            sizes[index] = crops[index].shape
+    pixels = np.frombuffer(b"".join([crop.tobytes() for crop in crops]), np.uint8)
+    framing = Framing(min(EDGE_LEVEL, shape.threshold / 100), shape.deslant, shape.any_rotation)
+    _frame_all(pixels, np.array(sizes), framing, np.full(len(crops), stretch, np.float64), drawn, to_crop)
+    if tiny:
+        to_crop[tiny] = to_crop[tiny] / ENLARGEMENT - [0, 0, 2.5 - 0.5 / ENLARGEMENT]
+    passes = np.full(len(crops), smoothing)
+    if len(some := passes.nonzero()[0]):
+        drawn[some], to_crop[some] = _repaired(drawn[some], to_crop[some], shape, passes[some])
+    return drawn, to_crop
 
 
 def _enlarged(crop: Array) -> Array:
     import cv2
 
-    return cv2.resize(np.pad(crop, 2), None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
+    padded = cv2.copyMakeBorder(crop, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
+    return cv2.resize(padded, None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_CUBIC)
 
 
 def smoothed(canvas: Array, shape: ShapeSettings, times: int) -> Array:
@@ -85,10 +94,12 @@ def smoothed(canvas: Array, shape: ShapeSettings, times: int) -> Array:
     return canvas
 
 
-def _repaired(drawn: Array, to_crop: Array, shape: ShapeSettings, smoothing: int) -> tuple[Array, Array]:
+def _repaired(drawn: Array, to_crop: Array, shape: ShapeSettings, passes: Array) -> tuple[Array, Array]:
     """Smooth each canvas, and frame what has spread."""
     width = int(FILTER_WIDTH * shape.size)
-    repaired, to_padded = canvases([smoothed(np.pad(each, width), shape, smoothing) for each in drawn], shape)
+    padded = np.pad(drawn, ((0, 0), (width, width), (width, width)))
+    spread = [smoothed(canvas, shape, times) for canvas, times in zip(padded, passes, strict=True)]
+    repaired, to_padded = canvases(spread, shape)
     to_padded[:, :, 2] -= width
     onwards = to_crop[:, :, :2] @ to_padded
     onwards[:, :, 2] += to_crop[:, :, 2]
@@ -101,7 +112,7 @@ def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, t
     rows = count * MOST_PRIMITIVES
     primitives = Primitives(
         starts=np.zeros(count + 1, np.int64),
-        point_starts=np.zeros(rows + 1, np.int64),
+        point_starts=np.empty(rows + 1, np.int64),
         kinds=np.empty(rows, np.uint8),
         values=np.empty((rows, COLUMN_COUNT), np.int16),
         exact=np.empty((rows, EXACT_COUNT), np.float32),
@@ -138,12 +149,12 @@ def _copy(source: Array, target: Array, offset: int) -> int:
 
 
 @kernel
-def _frame_all(pixels: Array, sizes: Array, framing: Framing, drawn: Array, to_crop: Array) -> None:
+def _frame_all(pixels: Array, sizes: Array, framing: Framing, stretches: Array, drawn: Array, to_crop: Array) -> None:
     offset = 0
     for glyph in range(len(sizes)):
         height, width = sizes[glyph, 0], sizes[glyph, 1]
         crop = pixels[offset : offset + height * width].reshape(height, width)
-        framed(crop, framing, drawn[glyph], to_crop[glyph])
+        framed(crop, framing, stretches[glyph], drawn[glyph], to_crop[glyph])
         offset += height * width
 
 
@@ -157,7 +168,7 @@ def _describe_all(
     primitives: Primitives,
     simplified: SimplifiedGraphs,
 ) -> None:
-    row = 0
+    row = primitives.point_starts[0] = 0
     for glyph in range(len(drawn)):
         canvas, level = drawn[glyph], levels[glyph]
         vertices, edges = simplified_graph(canvas, level, tolerances[glyph], inside_ink)

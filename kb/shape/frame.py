@@ -26,24 +26,37 @@ class Framing(NamedTuple):
     edge_level: float
     deslant: bool
     any_rotation: bool
-    stretch: float
 
 
-@leaf_kernel
-def sample(padded: Array, x: float, y: float) -> float:
-    """Bilinear value at (x, y), with pixel centres on whole numbers and zero outside.
+@kernel
+def resample(image: Array, xs: Array, ys: Array, gain: float, target: Array) -> None:
+    """Fill a flat `target` with bilinear values times `gain`. Pixel centres are on whole numbers.
 
-    The image is given with a blank border one pixel wide, which the coordinates do not count.
+    Only the look-up is done a pixel at a time, and it fetches all four neighbours in one word.
+    `xs` and `ys` are overwritten.
     """
-    height, width = padded.shape
-    if not (-1 < x < width - 2 and -1 < y < height - 2):
-        return 0.0
-    # Unsigned indices spare numba its check for negative ones.
-    left, top, one = np.uint32(x + 1), np.uint32(y + 1), np.uint32(1)
-    across, down = x - (left - 1.0), y - (top - 1.0)
-    upper = (1 - across) * padded[top, left] + across * padded[top, left + one]
-    lower = (1 - across) * padded[top + one, left] + across * padded[top + one, left + one]
-    return (1 - down) * upper + down * lower
+    height, width = image.shape
+    stride = width + 2
+    padded, quads = np.zeros((height + 3) * stride + 1, np.uint32), np.empty((height + 2) * stride, np.uint32)
+    for y in range(height):
+        row = padded[(y + 1) * stride + 1 :]
+        for x in range(width):
+            row[x] = image[y, x]
+    beside, below, across_from = padded[1:], padded[stride:], padded[stride + 1 :]
+    for cell in range(len(quads)):
+        quads[cell] = padded[cell] | beside[cell] << 8 | below[cell] << 16 | across_from[cell] << 24
+    found = np.empty(len(target), np.uint32)
+    for pixel in range(len(target)):
+        x, y = min(max(xs[pixel], -1.0), float(width)), min(max(ys[pixel], -1.0), float(height))
+        xs[pixel], ys[pixel] = x - (np.floor(x + 1) - 1), y - (np.floor(y + 1) - 1)
+        found[pixel] = np.int32(np.floor(y + 1) * stride + np.floor(x + 1))
+    for pixel in range(len(target)):
+        found[pixel] = quads[found[pixel]]
+    for pixel in range(len(target)):
+        quad, across, down = found[pixel], xs[pixel], ys[pixel]
+        upper = (1 - across) * np.int32(quad & 255) + across * np.int32(quad >> 8 & 255)
+        lower = (1 - across) * np.int32(quad >> 16 & 255) + across * np.int32(quad >> 24)
+        target[pixel] = np.int32(min(255.0, gain * ((1 - down) * upper + down * lower) + 0.5))
 
 
 @leaf_kernel
@@ -106,7 +119,7 @@ def _upright_box(crop: Array, level: float, pose: Pose) -> tuple[float, float, f
 
 @kernel
 def _stroke_width(crop: Array, level: float) -> float:
-    inks, width, faintest = crop.reshape(-1), crop.shape[1], math.ceil(level)
+    inks, width, faintest = crop.ravel(), crop.shape[1], math.ceil(level)
     beside, below = inks[1:], inks[width:]
     area = neighbours = 0
     for pixel in range(len(inks)):
@@ -123,9 +136,9 @@ def _stroke_width(crop: Array, level: float) -> float:
 
 @kernel
 def _thickened(image: Array, radius: float) -> Array:
-    """Grey dilation by a disc with a soft rim. The result is larger by `ceil(radius) + 1` on each side."""
+    """Grey dilation by a disc with a soft rim. The result is larger by `ceil(radius)` on each side."""
     reach = math.ceil(radius)
-    height, width = image.shape[0] + 2 * reach + 2, image.shape[1] + 2 * reach + 2
+    height, width = image.shape[0] + 2 * reach, image.shape[1] + 2 * reach
     wide, thick = np.zeros(len(image) * width, np.uint8), np.zeros((height + 1) * width, np.uint8)
     for y in range(image.shape[0]):
         row = wide[y * width :]
@@ -134,7 +147,7 @@ def _thickened(image: Array, radius: float) -> Array:
     for dy in range(-reach, reach + 1):
         for dx in range(-reach, reach + 1):
             weight = int(256 * min(1.0, radius + 1 - math.sqrt(dx * dx + dy * dy)))
-            moved = thick[(dy + reach + 1) * width + dx + reach + 1 :]
+            moved = thick[(dy + reach) * width + dx + reach :]
             for pixel in range(len(wide) if weight > 0 else 0):
                 moved[pixel] = max(moved[pixel], np.uint8(wide[pixel] * np.uint16(weight) >> 8))
     return thick[: height * width].reshape(height, width)
@@ -161,21 +174,21 @@ def _shrunk(crop: Array, factor: int) -> Array:
 
 
 @kernel
-def framed(crop: Array, framing: Framing, canvas: Array, to_crop: Array) -> None:
+def framed(crop: Array, framing: Framing, stretch: float, canvas: Array, to_crop: Array) -> None:
     """Draw a uint8 crop of bright ink on a blank square canvas, with the strongest ink at 255.
 
     Fills `to_crop`, a 2 x 3 matrix, with the map from canvas (x, y, 1) back to the crop.
     """
     side = len(canvas)
     size = side - 2 * MARGIN
-    strongest, inks = np.uint8(0), crop.reshape(-1)
+    strongest, inks = np.uint8(0), crop.ravel()
     for pixel in range(len(inks)):
         strongest = max(strongest, inks[pixel])
     if strongest == 0:
         return
     level = framing.edge_level * strongest
     x_right, x_down, y_right, y_down = _pose(crop, level, framing.deslant, framing.any_rotation)
-    wider = math.sqrt(framing.stretch)
+    wider = math.sqrt(stretch)
     x_right, x_down, y_right, y_down = pose = x_right / wider, x_down * wider, y_right / wider, y_down * wider
     left, top, right, bottom = _upright_box(crop, level, pose)
     extent = max(right - left, bottom - top)
@@ -190,8 +203,12 @@ def framed(crop: Array, framing: Framing, canvas: Array, to_crop: Array) -> None
     image = _thickened(_shrunk(crop, factor), thickening / factor)
     shift = math.ceil(thickening / factor) - (factor - 1) / (2 * factor)
     step_x, step_y = to_crop[0, 0] / factor, to_crop[1, 0] / factor
-    for y in range(1, side - 1):
+    xs, ys = np.empty((side, side)), np.empty((side, side))
+    for y in range(side):
         row_x = (to_crop[0, 2] + to_crop[0, 1] * y) / factor + shift
         row_y = (to_crop[1, 2] + to_crop[1, 1] * y) / factor + shift
-        for x in range(1, side - 1):
-            canvas[y, x] = int(sample(image, row_x + step_x * x, row_y + step_y * x) + 0.5)
+        for x in range(side):
+            xs[y, x], ys[y, x] = row_x + step_x * x, row_y + step_y * x
+    resample(image, xs.ravel(), ys.ravel(), 1.0, canvas.ravel())
+    for along in range(side):
+        canvas[0, along] = canvas[side - 1, along] = canvas[along, 0] = canvas[along, side - 1] = 0

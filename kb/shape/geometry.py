@@ -53,21 +53,19 @@ def turn_at(points: Array, before: int, corner: int, after: int) -> float:
 
 
 @leaf_kernel
-def offset_from_segment(points: Array, point: int, start: int, end: int) -> float:
-    along_x, along_y = points[end, X] - points[start, X], points[end, Y] - points[start, Y]
-    dx, dy = points[point, X] - points[start, X], points[point, Y] - points[start, Y]
-    share = (dx * along_x + dy * along_y) / max(along_x * along_x + along_y * along_y, 1e-9)
-    share = max(0.0, min(1.0, share))
-    return distance(dx - share * along_x, dy - share * along_y)
-
-
-@leaf_kernel
-def farthest_point(points: Array, start: int, end: int) -> tuple[int, float]:
+def farthest_point(points: Array, start: int, end: int, offsets: Array) -> tuple[int, float]:
+    """Of those between two, from the segment that joins them, and how far. `offsets` is room to work in."""
+    x, y, between = points[start, X], points[start, Y], points[start + 1 : end].flat
+    along_x, along_y = points[end, X] - x, points[end, Y] - y
+    square = max(along_x * along_x + along_y * along_y, 1e-9)
+    for point in range(end - start - 1):
+        dx, dy = between[2 * point + X] - x, between[2 * point + Y] - y
+        share = max(0.0, min(1.0, (dx * along_x + dy * along_y) / square))
+        offsets[point] = distance(dx - share * along_x, dy - share * along_y)
     farthest, offset = start, -1.0
-    for point in range(start + 1, end):
-        candidate = offset_from_segment(points, point, start, end)
-        if candidate > offset:
-            farthest, offset = point, candidate
+    for point in range(end - start - 1):
+        if offsets[point] > offset:
+            farthest, offset = start + 1 + point, offsets[point]
     return farthest, offset
 
 
@@ -78,26 +76,22 @@ def key_points(points: Array, count: int, tolerance: float, fewest: int) -> Arra
     The floor stops a small ring, or one of two parallel branches, from collapsing to a segment.
     """
     keep = np.zeros(count, np.bool_)
-    # For the stretch that starts at each kept point: its end, when its farthest point was last found.
-    ends, farthest, offsets = np.zeros(count, np.int64), np.empty(count, np.int64), np.empty(count)
     keep[0] = keep[count - 1] = True
-    kept = 2
+    # Of the stretch that starts at each kept point: its end, its farthest point, and how far that is.
+    ends, farthest, offsets = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
+    room = np.empty(count)
+    ends[0], kept, start = count - 1, 2, 0
+    farthest[0], offsets[0] = farthest_point(points, 0, count - 1, room)
     while True:
-        worst, worst_offset, start, grew = 0, -1.0, 0, False
-        for end in range(1, count):
-            if keep[end]:
-                if ends[start] != end:
-                    ends[start] = end
-                    farthest[start], offsets[start] = farthest_point(points, start, end)
-                point, offset = farthest[start], offsets[start]
-                if offset > tolerance:
-                    keep[point], grew = True, True
-                    kept += 1
-                elif offset > worst_offset:
-                    worst, worst_offset = point, offset
-                start = end
-        if not grew:
-            if kept >= fewest or worst_offset < 0:
+        while start < count - 1 and offsets[start] <= tolerance:
+            start = ends[start]
+        if start == count - 1:
+            start = other = 0
+            while other < count - 1:
+                start, other = other if offsets[other] > offsets[start] else start, ends[other]
+            if kept >= fewest or offsets[start] < 0:
                 return keep
-            keep[worst] = True
-            kept += 1
+        middle = farthest[start]
+        keep[middle], ends[middle], ends[start], kept = True, ends[start], middle, kept + 1
+        for half in (start, middle):
+            farthest[half], offsets[half] = farthest_point(points, half, ends[half], room)

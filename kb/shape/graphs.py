@@ -1,7 +1,7 @@
 """The graphs of a batch of glyphs, held in flat arrays that kernels can read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -69,9 +69,15 @@ class Graphs:
             _joined([batch.simplified for batch in batches]),
         )
 
-    def head(self, count: int) -> "Graphs":
-        """The first `count` glyphs. Nothing is copied."""
-        return replace(self, primitives=self.primitives._replace(starts=self.primitives.starts[: count + 1]))
+    def part(self, start: int, stop: int) -> "Graphs":
+        """Some of the glyphs. It shares the tables of the whole, and so cannot be joined."""
+        vertex_starts, edge_starts, vertices, edges, to_crop = self.simplified
+        ends = slice(start, stop + 1)
+        return Graphs(
+            self.shape,
+            Primitives(self.primitives.starts[ends], *self.primitives[1:]),
+            SimplifiedGraphs(vertex_starts[ends], edge_starts[ends], vertices, edges, to_crop[start:stop]),
+        )
 
     def rows(self, glyph: int) -> range:
         """The rows of `primitives` that belong to a glyph, in the order of their stored `index`."""

@@ -8,6 +8,7 @@ from kb.compiled import Array, kernel, leaf_kernel
 from kb.shape.found import NO_EDGE, Found, add_primitive
 from kb.shape.geometry import X, Y, key_points, turn_at
 from kb.shape.measurements import Kind
+from kb.shape.skeleton import marked
 
 SHORTEST_OUTLINE = 8
 """Pixel sides. Anything shorter is a speck or a pinhole."""
@@ -70,20 +71,15 @@ def _add_runs(found: Found, points: Array, corners: Array) -> None:
 
 @kernel
 def add_outline_arcs(found: Found, canvas: Array, level: float, tolerance: float) -> None:
-    tops, faintest = np.zeros(canvas.shape, np.bool_), math.ceil(level)
-    for y in range(1, len(canvas)):
-        row, above, flags = canvas[y], canvas[y - 1], tops[y]
-        for x in range(len(row)):
-            flags[x] = (row[x] >= faintest) & (above[x] < faintest)
+    side, faintest = len(canvas), math.ceil(level)
+    tops, inks = np.zeros(canvas.shape, np.uint8), canvas.ravel()
+    flags, below = tops.ravel()[side:], inks[side:]
+    for pixel in range(len(flags)):
+        flags[pixel] = (below[pixel] >= faintest) & (inks[pixel] < faintest)
     points = np.empty((4 * canvas.size, 2), np.float32)
-    for y in range(len(canvas)):
-        for x in range(len(canvas)):
-            if tops[y, x]:
-                count = _trace(canvas, level, x, y, tops, points)
-                if count > SHORTEST_OUTLINE:
-                    keep = key_points(points, count, tolerance, np.int64(4))  # type: ignore[arg-type]
-                    corners, kept = np.empty(count, np.int64), 0
-                    for index in range(count - 1):
-                        corners[kept] = index
-                        kept += keep[index]
-                    _add_runs(found, points, corners[:kept])
+    for pixel in marked(flags):
+        if flags[pixel]:
+            count = _trace(canvas, level, pixel % side, pixel // side + 1, tops, points)
+            if count > SHORTEST_OUTLINE:
+                keep = key_points(points, count, tolerance, np.int64(4))  # type: ignore[arg-type]
+                _add_runs(found, points, marked(keep[:-1].view(np.uint8)))

@@ -15,15 +15,18 @@ LONGEST_BRIDGE = 3
 """Pixels. Junctions this close are one crossing that thinning pulled apart."""
 
 
-@kernel
-def _drop_spurs(image: Array, side: int, pixels: Array) -> None:
-    path, starts, degrees = branches(image, side, pixels)
+@leaf_kernel
+def _drop_spurs(image: Array, path: Array, starts: Array, degrees: Array) -> bool:
+    """Returns whether there were any."""
+    dropped = False
     for branch in range(len(starts) - 1):
         first, last = starts[branch], starts[branch + 1] - 1
         ends = degrees[path[first]], degrees[path[last]]
         if last - first <= LONGEST_SPUR and min(ends) == 1 and max(ends) > 2:
             for index in range(first, last + 1):
                 image[path[index]] = degrees[path[index]] > 2
+            dropped = True
+    return dropped
 
 
 @leaf_kernel
@@ -86,7 +89,7 @@ def _next_kept(keep: Array, point: int) -> int:
     return point
 
 
-@leaf_kernel
+@kernel
 def _keep_edges_inside(canvas: Array, level: float, points: Array, keep: Array, fewest: int) -> None:
     """§7.2: keep key points until every edge lies inside the ink, and none that an edge could skip.
 
@@ -98,7 +101,7 @@ def _keep_edges_inside(canvas: Array, level: float, points: Array, keep: Array, 
         if end == start + 1 or _is_inside(canvas, level, points, start, end):
             start, kept = end, kept + 1
         else:
-            keep[farthest_point(points, start, end)[0]] = True
+            keep[farthest_point(points, start, end, np.empty(end))[0]] = True
     start = 0
     while kept > fewest:
         middle = _next_kept(keep, start)
@@ -118,12 +121,13 @@ def simplified_graph(canvas: Array, level: float, tolerance: float, inside_ink: 
     """
     side = len(canvas)
     image = np.empty(side * side, np.uint8)
-    inks, faintest = canvas.reshape(-1), math.ceil(level)
+    inks, faintest = canvas.ravel(), math.ceil(level)
     for pixel in range(len(image)):
         image[pixel] = inks[pixel] >= faintest
-    _drop_spurs(image, side, thin(image, side))
-    # A dropped spur leaves a pixel where it joined, which thinning again smooths away.
     path, starts, degrees = branches(image, side, thin(image, side))
+    if _drop_spurs(image, path, starts, degrees):
+        # A dropped spur leaves a pixel where it joined, which thinning again smooths away.
+        path, starts, degrees = branches(image, side, thin(image, side))
     vertex_at, crossings, is_bridge = _crossings(path, starts, degrees, side)
 
     vertices = np.empty((len(crossings) + starts[-1], 2), np.float32)

@@ -5,6 +5,7 @@ anticlockwise from the right, so the even ones share a side with it.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from kb.compiled import Array, kernel, leaf_kernel
 
@@ -66,9 +67,21 @@ def thin(image: Array, side: int) -> Array:
     spare = np.zeros(len(image), np.uint8)
     while _sweep(image, side, 1, spare) | _sweep(spare, side, -1, image):
         pass
-    pixels = np.empty(len(image), np.int64)
-    count = np.uint64(0)
-    for pixel in range(len(image)):
+    return marked(image)
+
+
+@kernel
+def marked(image: Array) -> Array:
+    """Where a flat uint8 image of zeros and ones has its ones. It reads eight pixels at a time."""
+    pixels, count, whole = np.empty(len(image), np.int64), 0, len(image) // 8 * 8
+    words = image[:whole].view(np.uint64)
+    for word in range(len(words)):
+        rest = words[word]
+        while rest:
+            pixels[count] = 8 * word + np.int64(trailing_zeros(rest)) // 8
+            count += 1
+            rest &= rest - np.uint64(1)
+    for pixel in range(whole, len(image)):
         pixels[count] = pixel
         count += image[pixel]
     return pixels[:count]
@@ -100,9 +113,7 @@ def branches(image: Array, side: int, pixels: Array) -> tuple[Array, Array, Arra
                 path[length] = pixel
                 length += 1
                 while unwalked[pixel]:
-                    bit = 0
-                    while not unwalked[pixel] >> bit & 1:
-                        bit += 1
+                    bit = np.int64(trailing_zeros(unwalked[pixel]))
                     unwalked[pixel] ^= 1 << bit
                     pixel += STEP_Y[bit] * side + STEP_X[bit]
                     unwalked[pixel] ^= 1 << (bit + 4) % 8

@@ -5,6 +5,7 @@ edge with a direction: dart 2e runs along edge e as stored, and dart 2e + 1 runs
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,17 @@ LEAST_ARC_TURN = 20.0
 """Degrees. Below this a walk is only a line."""
 MOST_STEPS = 200
 """Search steps from one dart. Digits need under 30; the cap bounds the time spent on noise."""
+
+
+class _Graph(NamedTuple):
+    vertices: Array
+    tails: Array
+    """The vertex that each dart leaves."""
+    following: Array
+    turn_starts: Array
+    turns: Array
+    """From each dart to those that go on from its head, in the order of `following`."""
+    spare: Array
 
 
 @kernel
@@ -48,8 +60,35 @@ def _rotation(vertices: Array, tails: Array) -> Array:
 
 
 @kernel
-def _add_walk(found: Found, kind: int, vertices: Array, tails: Array, darts: Array, count: int) -> None:
-    walk, edges = np.empty(count + 1, np.int64), np.empty(count, np.int64)
+def _graph(vertices: Array, edges: Array) -> _Graph:
+    tails = edges.ravel()
+    following = _rotation(vertices, tails)
+    turn_starts = np.zeros(len(tails) + 1, np.int64)
+    for dart in range(len(tails)):
+        onward, ways = following[dart ^ 1], 0
+        while onward != dart ^ 1:
+            onward, ways = following[onward], ways + 1
+        turn_starts[dart + 1] = turn_starts[dart] + ways
+    turns = np.empty(turn_starts[-1], np.float32)
+    for dart in range(len(tails)):
+        onward = dart ^ 1
+        for way in range(turn_starts[dart], turn_starts[dart + 1]):
+            onward = following[onward]
+            turns[way] = turn_at(vertices, tails[dart], tails[dart ^ 1], tails[onward ^ 1])
+    return _Graph(vertices, tails, following, turn_starts, turns, np.empty((2, len(tails) + 2), np.int64))
+
+
+@leaf_kernel
+def _turn(graph: _Graph, dart: int, onward: int) -> float:
+    way, leaving = graph.turn_starts[dart], graph.following[dart ^ 1]
+    while leaving != onward:
+        way, leaving = way + 1, graph.following[leaving]
+    return graph.turns[way]
+
+
+@leaf_kernel
+def _add_walk(found: Found, kind: int, graph: _Graph, darts: Array, count: int) -> None:
+    vertices, tails, walk, edges = graph.vertices, graph.tails, graph.spare[0], graph.spare[1]
     for step in range(count):
         walk[step], edges[step] = tails[darts[step]], darts[step] >> 1
     walk[count] = tails[darts[count - 1] ^ 1]
@@ -79,26 +118,25 @@ def _visits(tails: Array, darts: Array, count: int, vertex: int) -> bool:
 
 
 @leaf_kernel
-def _extends_backwards(
-    kind: int, vertices: Array, tails: Array, following: Array, darts: Array, count: int, total: float
-) -> bool:
-    start, second, end = tails[darts[0]], tails[darts[0] ^ 1], tails[darts[count - 1] ^ 1]
+def _extends_backwards(kind: int, graph: _Graph, darts: Array, count: int, total: float) -> bool:
+    tails, following, end = graph.tails, graph.following, graph.tails[darts[count - 1] ^ 1]
     dart = following[darts[0]]
     while dart != darts[0]:
         before = tails[dart ^ 1]
         is_new = before != end and not _visits(tails, darts, count, before)
-        if is_new and _allows(kind, turn_at(vertices, before, start, second), total):
+        if is_new and _allows(kind, _turn(graph, dart ^ 1, darts[0]), total):
             return True
         dart = following[dart]
     return False
 
 
 @kernel
-def _add_maximal_walks(found: Found, kind: int, vertices: Array, tails: Array, following: Array) -> None:
+def _add_maximal_walks(found: Found, kind: int, graph: _Graph) -> None:
     """Search depth first for the straight, or the clockwise, walks that cannot be made longer.
 
     A walk may end on a vertex of its own, as the stroke of a 6 does, but not on its first: that is a loop.
     """
+    vertices, tails, following = graph.vertices, graph.tails, graph.following
     darts = np.empty(MOST_POINTS, np.int64)
     tried = np.empty(MOST_POINTS, np.int64)
     totals = np.zeros(MOST_POINTS)
@@ -107,14 +145,14 @@ def _add_maximal_walks(found: Found, kind: int, vertices: Array, tails: Array, f
         darts[0], tried[0], extended[0] = first, first ^ 1, False
         depth = 0
         for _ in range(MOST_STEPS):
-            before, here = tails[darts[depth]], tails[darts[depth] ^ 1]
+            here = tails[darts[depth] ^ 1]
             dart = tried[depth] = following[tried[depth]]
             if (
                 dart != darts[depth] ^ 1
                 and depth + 2 < MOST_POINTS
                 and not _visits(tails, darts, depth, here)
             ):
-                turn = turn_at(vertices, before, here, tails[dart ^ 1])
+                turn = _turn(graph, darts[depth], dart)
                 if _allows(kind, turn, totals[depth]):
                     extended[depth] = True
                     depth += 1
@@ -130,15 +168,16 @@ def _add_maximal_walks(found: Found, kind: int, vertices: Array, tails: Array, f
             if (
                 wanted
                 and not extended[depth]
-                and not _extends_backwards(kind, vertices, tails, following, darts, depth + 1, totals[depth])
+                and not _extends_backwards(kind, graph, darts, depth + 1, totals[depth])
             ):
-                _add_walk(found, kind, vertices, tails, darts, depth + 1)
+                _add_walk(found, kind, graph, darts, depth + 1)
             depth -= 1
 
 
 @kernel
-def _add_loops(found: Found, vertices: Array, tails: Array, following: Array) -> None:
+def _add_loops(found: Found, graph: _Graph) -> None:
     """Walk round every face. Those that run clockwise are holes."""
+    vertices, tails, following = graph.vertices, graph.tails, graph.following
     walked = np.zeros(len(tails), np.bool_)
     darts = np.empty(len(tails), np.int64)
     for first in range(len(tails)):
@@ -159,21 +198,20 @@ def _add_loops(found: Found, vertices: Array, tails: Array, following: Array) ->
         while count - 2 * skip > 2 and darts[skip] == darts[count - 1 - skip] ^ 1:
             skip += 1
         if area > 1.0:
-            _add_walk(found, Kind.LOOP.value, vertices, tails, darts[skip:], count - 2 * skip)
+            _add_walk(found, Kind.LOOP.value, graph, darts[skip:], count - 2 * skip)
 
 
 @kernel
 def add_walks(found: Found, vertices: Array, edges: Array) -> None:
     """Add the graph's lines, arcs and loops."""
-    tails = edges.reshape(-1)
-    following = _rotation(vertices, tails)
-    single = np.empty(1, np.int64)
+    graph = _graph(vertices, edges)
+    tails, single = graph.tails, np.empty(1, np.int64)
     for dart in range(len(tails)):
         if _points_forward(vertices, tails[dart], tails[dart ^ 1]) and gap(
             vertices, tails[dart], tails[dart ^ 1]
         ):
             single[0] = dart
-            _add_walk(found, Kind.LINE.value, vertices, tails, single, len(single))
+            _add_walk(found, Kind.LINE.value, graph, single, len(single))
     for kind in (Kind.LINE.value, Kind.ARC.value):
-        _add_maximal_walks(found, kind, vertices, tails, following)
-    _add_loops(found, vertices, tails, following)
+        _add_maximal_walks(found, kind, graph)
+    _add_loops(found, graph)

@@ -23,7 +23,7 @@ GLYPHS_A_QUERY = 100
 
 class CypherEngine:
     def __init__(self, database: Database, classes: Sequence[FeatureClass]) -> None:
-        self._database = database
+        self._database, self.class_count = database, len(classes)
         self._classes = bulk_parameters(classes)
 
     def match(self, graphs: Graphs) -> Matches:
