@@ -5,6 +5,7 @@ it, so testing a primitive against a lane of 512 classes is one AND a measuremen
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +45,15 @@ OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (
 NOTHING = RELATED + len(OWNERS)
 MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
 STARTS = np.cumsum([NOTHING + 1, *(each.largest + 2 for _, each in MEASURED)])
-POSITIONS = {(owner, each.name): position for position, (owner, each) in enumerate(MEASURED)}
+ZEROS = {(owner, each.name): int(start) - MISSING for start, (owner, each) in zip(STARTS, MEASURED, strict=False)}
+ROWS = int(STARTS[-1]) + 1
 FIRST_POSITIONS = np.array([[owner for owner, _ in MEASURED].index(owner) for owner in OWNERS])
+
+
+class _Table(NamedTuple):
+    numbers: Array
+    """[lane, row]: where its bits are. Equal rows are kept once, so that the table fits the cache."""
+    lanes: Array
 
 
 class _Scratch(NamedTuple):
@@ -84,58 +92,55 @@ class MemoryEngine:
         return found
 
 
-def _tables(classes: Sequence[FeatureClass]) -> Array:
-    """[lane, row, word]."""
-    flags, tests = [], []
+def _tables(classes: Sequence[FeatureClass]) -> _Table:
+    flips = []
     for bit, feature in enumerate(classes):
-        flags.append((bit, ENDS_AT + len(feature.parts) - 1))
-        flags += [(bit, OF_KIND + part * KIND_COUNT + kind) for part, kind in enumerate(feature.kinds)]
-        flags += [(bit, RELATED + OWNERS[relation.name]) for relation in feature.relations]
+        flags = [ENDS_AT + len(feature.parts) - 1]
+        flags += [OF_KIND + part * KIND_COUNT + kind for part, kind in enumerate(feature.kinds)]
+        flags += [RELATED + OWNERS[relation.name] for relation in feature.relations]
+        # A bit is set at its flags, and from the first measurement on except outside its ranges.
+        rows = [row + step for row in flags for step in (0, 1)] + [NOTHING + 1]
         for owner, ranges in feature.ranges.items():
-            tests += [(bit, POSITIONS[owner, each.name], each.low, each.high) for each in ranges]
-    tables = zero_lanes((-(-len(classes) // LANE), STARTS[-1]), np.uint64)
-    _fill(tables, np.array(flags, np.int64).reshape(-1, 2), np.array(tests, np.int64).reshape(-1, 4))
-    return tables
+            for each in ranges:
+                zero, stop = ZEROS[owner, each.name], ZEROS[owner, each.name] + each.measurement.largest + 1
+                rows += (zero + MISSING, zero + each.low, zero + each.high + 1, zero if each.wraps else stop)
+        flips.append(rows)
+    bits = np.repeat(np.arange(len(classes)), [len(rows) for rows in flips])
+    places = bits // LANE * ROWS + np.fromiter(chain.from_iterable(flips), np.int64, len(bits))
+    return _filled(bits, places, -(-len(classes) // LANE))
+
+
+def _filled(bits: Array, places: Array, lane_count: int) -> _Table:
+    """From the rows at which each class's bit flips. A row at which none does shares the one before."""
+    is_new = np.zeros(lane_count * ROWS, bool)
+    is_new[places] = is_new[::ROWS] = True
+    numbers = np.cumsum(is_new, dtype=np.uint32) - np.uint32(1)
+    lanes = zero_lanes((int(is_new.sum()),), np.uint64)
+    masks = np.uint64(1) << (bits % WORD).astype(np.uint64)
+    np.bitwise_xor.at(lanes, (numbers[places], bits % LANE // WORD), masks)
+    for own in np.split(lanes, numbers[ROWS::ROWS]):
+        np.bitwise_xor.accumulate(own, out=own)
+    return _Table(numbers.reshape(lane_count, ROWS), lanes)
 
 
 @leaf_kernel
-def _flip(tables: Array, bit: int, row: int) -> None:
-    tables[bit // LANE, row, bit % LANE // WORD] ^= np.uint64(1) << np.uint64(bit % WORD)
-
-
-@kernel
-def _fill(tables: Array, flags: Array, tests: Array) -> None:
-    """Mark the rows at which a class's bit changes, and then run down the rows."""
-    for index in range(len(flags)):
-        _flip(tables, flags[index, 0], flags[index, 1])
-    for index in range(len(tests)):
-        bit, position, low, high = tests[index, 0], tests[index, 1], tests[index, 2], tests[index, 3]
-        zero, stop = STARTS[position] - MISSING, STARTS[position + 1]
-        for row in (zero + MISSING, zero + low, zero + high + 1, zero if low > high else stop):
-            if row < stop:
-                _flip(tables, bit, row)
-    for lane in range(len(tables)):
-        for position in range(len(STARTS) - 1):
-            for word in range(LANE_WORDS):
-                allowed = ~np.uint64(0)
-                for row in range(STARTS[position], STARTS[position + 1]):
-                    allowed ^= tables[lane, row, word]
-                    tables[lane, row, word] = allowed
+def _row(table: _Table, row: int) -> Lane:
+    return load(table.lanes, table.numbers[row])
 
 
 @leaf_kernel
-def _allowed(bits: Lane, table: Array, owner: int, values: Array, columns: int) -> Lane:
+def _allowed(bits: Lane, table: _Table, owner: int, values: Array, columns: int) -> Lane:
     for column in range(columns):
-        bits = bits & load(table, STARTS[FIRST_POSITIONS[owner] + column] + values[column] - MISSING)
+        bits = bits & _row(table, STARTS[FIRST_POSITIONS[owner] + column] + values[column] - MISSING)
     return bits
 
 
 @leaf_kernel
-def _fitting(primitives: Primitives, table: Array, glyph: int, part: int, scratch: _Scratch) -> int:
+def _fitting(primitives: Primitives, table: _Table, glyph: int, part: int, scratch: _Scratch) -> int:
     """Fill one part's candidates, and return how many there are."""
     count = 0
     for row in range(primitives.starts[glyph], primitives.starts[glyph + 1]):
-        bits = load(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
+        bits = _row(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
         if any_set(bits):
             bits = _allowed(bits, table, part, primitives.values[row], COLUMN_COUNT)
             store(scratch.fits[part], count, bits)
@@ -146,12 +151,12 @@ def _fitting(primitives: Primitives, table: Array, glyph: int, part: int, scratc
 
 @leaf_kernel
 def _related(
-    bits: Lane, primitives: Primitives, table: Array, owner: int, glyph: int, first: int, second: int, scratch: _Scratch
+    bits: Lane, primitives: Primitives, table: _Table, owner: int, glyph: int, first: int, second: int, scratch: _Scratch
 ) -> Lane:
     """Those of the classes whose ranges on a pair hold between the primitives in two rows."""
     if first == second:
-        return load(table, NOTHING)
-    if not any_set(bits & load(table, RELATED + owner)):
+        return _row(table, NOTHING)
+    if not any_set(bits & _row(table, RELATED + owner)):
         return bits
     start, count = primitives.starts[glyph], primitives.starts[glyph + 1] - primitives.starts[glyph]
     values = scratch.pairs[scratch.pair_starts[glyph % GROUP] + (first - start) * count + second - start]
@@ -161,17 +166,17 @@ def _related(
 
 
 @leaf_kernel
-def _match_lane(primitives: Primitives, table: Array, glyph: int, scratch: _Scratch) -> Lane:
+def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scratch) -> Lane:
     fits, rows = scratch.fits, scratch.candidates
-    matched = load(table, NOTHING)
+    matched = _row(table, NOTHING)
     firsts = _fitting(primitives, table, glyph, A, scratch)
     seconds, thirds = _fitting(primitives, table, glyph, B, scratch), -1
     for a in range(firsts):
-        matched = matched | load(fits[A], a) & load(table, ENDS_AT + A)
+        matched = matched | load(fits[A], a) & _row(table, ENDS_AT + A)
         for b in range(seconds):
             two = load(fits[A], a) & load(fits[B], b) & ~matched
             two = _related(two, primitives, table, AB, glyph, rows[A, a], rows[B, b], scratch)
-            matched = matched | two & load(table, ENDS_AT + B)
+            matched = matched | two & _row(table, ENDS_AT + B)
             if any_set(two & ~matched):
                 thirds = _fitting(primitives, table, glyph, C, scratch) if thirds < 0 else thirds
                 for c in range(thirds):
@@ -183,7 +188,7 @@ def _match_lane(primitives: Primitives, table: Array, glyph: int, scratch: _Scra
 
 
 @kernel
-def _match(primitives: Primitives, tables: Array, order: Array, first: int, stop: int, bits: Array) -> None:
+def _match(primitives: Primitives, tables: _Table, order: Array, first: int, stop: int, bits: Array) -> None:
     scratch = _Scratch(
         np.empty((C + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
         np.empty((C + 1, MOST_PRIMITIVES), np.int64),
@@ -199,9 +204,10 @@ def _match(primitives: Primitives, tables: Array, order: Array, first: int, stop
             pairs += (primitives.starts[glyph + 1] - primitives.starts[glyph]) ** 2
         for pair in range(pairs):
             scratch.pairs[pair, PAIR_COLUMN.bearing] = MISSING
-        for lane in range(len(tables)):
+        for lane in range(len(tables.numbers)):
+            table = _Table(tables.numbers[lane], tables.lanes)
             for glyph in group:
-                store(matched, 0, _match_lane(primitives, tables[lane], glyph, scratch))
+                store(matched, 0, _match_lane(primitives, table, glyph, scratch))
                 for word in range(LANE_WORDS):
                     rest = matched[word]
                     while rest:
