@@ -1,24 +1,23 @@
-"""Compiling hot loops, and running them on every core."""
+"""Compiling hot loops, once for each installation."""
 
 import hashlib
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numpy.typing import NDArray
 
+from kb.errors import KbError
 from kb.folders import cache_folder
+from kb.progress import log
 
 PACKAGE = Path(__file__).parent
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @cache
@@ -30,10 +29,33 @@ def _kernel_folder() -> str:
     return str(cache_folder() / "kernels" / digest[:12])
 
 
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Explains the wait. Loading a kernel from the cache is no event."""
+
+    has_spoken = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.has_spoken and started.data["dispatcher"].__module__.startswith("kb."):
+            self.has_spoken = True
+            log.info(
+                "Compiling for this machine, which takes up to a minute. It is kept in %s", cache_folder()
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _kernel_folder()
     try:
         return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
+    except RuntimeError as error:
+        raise KbError(
+            f"cannot write to {cache_folder()}; set KB_CACHE to a folder for compiled code"
+        ) from error
     finally:
         numba.config.CACHE_DIR = previous
 
@@ -52,21 +74,3 @@ def leaf_kernel(function: Function) -> Function:
     It skips reference counting on its arrays, which in a small function costs more than the work.
     """
     return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def on_all_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Map in threads and keep the order."""
-    pending = list(items)
-    if len(pending) < 2:
-        return [function(item) for item in pending]
-    with ThreadPoolExecutor(core_count()) as pool:
-        return list(pool.map(function, pending))
-
-
-def spans(count: int, size: int) -> list[tuple[int, int]]:
-    """Cut `range(count)` into (start, stop) pieces of at most `size`."""
-    return [(start, min(start + size, count)) for start in range(0, count, size)]

@@ -10,12 +10,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from kb.api.recognizer import BATCH, Recognizer
-from kb.compiled import Array, spans
+from kb.api.recognizer import Recognizer
+from kb.compiled import Array
+from kb.datasets.batches import GLYPHS
 from kb.errors import KbError
 from kb.learn.fit import fit
 from kb.learn.presets import find_preset
 from kb.page.crops import Crop, single_crops
+from kb.parallel import spans, streamed
 from kb.progress import log
 from kb.recognize.decide import Decisions
 
@@ -90,7 +92,7 @@ class GlyphClassifier(ClassifierMixin, TransformerMixin, BaseEstimator):  # type
     def _decisions(self, X: Images) -> Iterator[Decisions]:
         check_is_fitted(self)
         recognizer, crops = Recognizer(self.model_), self._crops(X)
-        return (recognizer.decide(crops[start:stop]) for start, stop in spans(len(crops), BATCH))
+        return streamed(lambda span: recognizer.decide(crops[slice(*span)]), spans(len(crops), GLYPHS))
 
     def _crops(self, X: Images) -> list[Crop]:
         if not len(X):

@@ -1,6 +1,6 @@
 """The knowledge base: datasets, models and queries on one Neo4j."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from kb.api.matching import Matched
 from kb.api.questions import Questions
 from kb.api.recognizer import Recognizer
 from kb.api.references import ModelReference
-from kb.datasets.sources import Example, read_source
+from kb.datasets.sources import Example, read_source, stream_source
 from kb.errors import KbError
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
@@ -29,7 +29,7 @@ from kb.shape.settings import ShapeSettings
 from kb.store import glyphs, models
 from kb.store.checks import copy_checks
 from kb.store.engine import CypherEngine
-from kb.store.glyphs import Ingested
+from kb.store.ingest import Ingested, ingest
 from kb.store.queries import own_queries, queries_in
 from kb.store.readings import storing
 from kb.store.results import Table
@@ -51,18 +51,20 @@ class KnowledgeBase(Questions):
 
     def ingest(
         self,
-        source: str | Path | Sequence[Example],
+        source: str | Path | Iterable[Example],
         name: str,
         per_class: int | None = None,
         seed: int = 0,
         text: str | None = None,
+        scheduler: str | None = None,
     ) -> Ingested:
         """Add a SOURCE's glyphs to the dataset `name`; with `per_class`, a seeded draw of each label.
 
-        With `text`, the source is a photographed sheet on which that is written.
+        With `text`, the source is a photographed sheet on which that is written. With the address of
+        a Dask `scheduler`, its workers build the graphs.
         """
-        examples = read_source(source, per_class, seed, text) if isinstance(source, str | Path) else source
-        return glyphs.ingest(self.database, name, examples, ShapeSettings())
+        examples = stream_source(source, per_class, seed, text) if isinstance(source, str | Path) else source
+        return ingest(self.database, name, examples, ShapeSettings(), scheduler)
 
     def datasets(self) -> Table:
         return Table(["dataset", "glyphs", "labels"], glyphs.list_datasets(self.database))

@@ -14,6 +14,7 @@ from kb.progress import log
 from kb.store import glyphs, models
 from kb.store.checks import FOREIGN, MATCHED, VALIDATION, checked_glyphs, record_matches
 from kb.store.database import Database
+from kb.store.ingest import ingest
 from kb.store.queries import cypher
 from kb.store.summaries import summary_of
 
@@ -56,7 +57,7 @@ def load(database: Database, reference: ModelReference) -> str:
     summary = summary_of(database, model.name)
     if found.name == shipped_name() and summary and not summary.has_matches:
         log.info("Matching the shipped model with the dataset %s (once)", FIRST_GLYPHS)
-        glyphs.ingest(database, FIRST_GLYPHS, read_source(FIRST_GLYPHS), model.shape)
+        ingest(database, FIRST_GLYPHS, read_source(FIRST_GLYPHS), model.shape)
         record_matches(database, model, glyphs.read_glyphs(database, [FIRST_GLYPHS]), MATCHED)
     return model.name
 

@@ -2,41 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from kb.api.references import ModelReference, model_outside_store
-from kb.compiled import Array, spans
+from kb.cluster import shared_out
+from kb.compiled import Array
+from kb.datasets.batches import GLYPHS, Batch, Page, batches, decoded, file_pages
 from kb.datasets.sources import page_texts, read_source
-from kb.datasets.stacks import is_stack_file, read_stack
-from kb.errors import KbError, PageTooFull
+from kb.errors import KbError, PageTooFull, UsageError
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model
 from kb.page.crops import Crop, single_crop, single_crops
-from kb.page.images import as_bytes, grey_array, is_image_file, load_pages
+from kb.page.images import grey_array
+from kb.parallel import spans, streamed
 from kb.progress import progress
 from kb.recognize.decide import Decisions, decide
 from kb.recognize.evaluation import Evaluation, PageEvaluation
 from kb.recognize.judge import Judge
 from kb.recognize.options import Options, Region
 from kb.recognize.reading import Number, Reading, glyph_readings
-
-BATCH = 2048
-"""Glyphs decided together."""
-BATCH_PIXELS = 4_000_000
-"""A batch also ends at this many pixels, so that the results of a folder of photos appear as it goes."""
-
-
-class _Page(NamedTuple):
-    file: str | None
-    number: int
-    image: Array | None
-    crop: Crop | None = None
-    """Its one glyph, where a stack has cut that out already."""
-    error: str | None = None
 
 
 class Recognizer:
@@ -48,6 +36,9 @@ class Recognizer:
 
     def __init__(self, model: Model, make_engine: EngineMaker = MemoryEngine) -> None:
         self.model, self._make_engine = model, make_engine
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recognizer, (self.model, self._make_engine)
 
     @cached_property
     def engine(self) -> Engine:
@@ -88,9 +79,9 @@ class Recognizer:
         """
         options = Options(single, region, min_confidence)
         if isinstance(image, str | Path):
-            pages = list(islice(_pages(Path(image), options), 2))
+            pages = list(islice(file_pages(Path(image), options), 2))
         else:
-            pages = [_Page(None, 1, grey_array(image))]
+            pages = [Page(None, 1, grey_array(image))]
         if len(pages) > 1:
             raise KbError(f"{image} holds several pages or images; use read_all")
         (reading,) = self._readings(pages, options)
@@ -104,18 +95,19 @@ class Recognizer:
         single: bool = False,
         region: Region | None = None,
         min_confidence: float = 0.0,
+        scheduler: str | None = None,
+        images: bool = True,
     ) -> Iterator[Reading]:
-        """As `read`, for each page of each file, stack or folder. A bad file's reading has an error."""
+        """As `read`, for each page of each file, stack or folder. A bad file's reading has an error.
+
+        It reads on all cores, or on the workers of the Dask `scheduler` at that address. Without
+        `images`, a reading does not carry its page's pixels, which spares memory and the network.
+        """
         options = Options(single, region, min_confidence)
-        waiting: list[_Page] = []
-        pixels = 0
-        for page in (page for file in image_files(paths) for page in _pages(file, options)):
-            waiting.append(page)
-            pixels += 0 if page.image is None else page.image.size
-            if not single or len(waiting) == BATCH or pixels > BATCH_PIXELS:
-                yield from self._readings(waiting, options)
-                waiting, pixels = [], 0
-        yield from self._readings(waiting, options)
+        if scheduler is not None and self._make_engine is not MemoryEngine:
+            raise UsageError("a scheduler's workers match in memory, so it cannot go with the Cypher engine")
+        read = partial(self._readings, options=options, images=images)
+        return chain.from_iterable(shared_out(read, batches(paths, options), scheduler))
 
     def evaluate(self, source: str | Path) -> Evaluation:
         """Read a SOURCE of labelled glyphs, and compare with its labels."""
@@ -133,7 +125,7 @@ class Recognizer:
             raise KbError(f"{source} is not a folder whose labels.csv has the columns 'file' and 'text'")
         texts: dict[str | None, list[str]] = {str(path): [] for path, _ in pages}
         with progress("Reading pages", len(pages)) as advance:
-            for reading in self.read_all(path for path, _ in pages):
+            for reading in self.read_all((path for path, _ in pages), images=False):
                 if reading.error:
                     raise KbError(reading.error)
                 texts[reading.file].append(reading.text)
@@ -145,25 +137,33 @@ class Recognizer:
     def _labels(self, crops: Sequence[Crop]) -> list[str]:
         labels = []
         with progress("Reading glyphs", len(crops)) as advance:
-            for start, stop in spans(len(crops), BATCH):
-                labels += self.decide(crops[start:stop]).labels
-                advance(stop - start)
+            for some in streamed(
+                lambda span: self.decide(crops[slice(*span)]).labels, spans(len(crops), GLYPHS)
+            ):
+                labels += some
+                advance(len(some))
         return labels
 
-    def _readings(self, pages: Sequence[_Page], options: Options) -> list[Reading]:
-        found = (
-            self._singles(pages, options)
-            if options.single
-            else [self._whole(page, options) for page in pages]
-        )
+    def _readings(self, batch: Batch, options: Options, images: bool = True) -> list[Reading]:
+        """The work on one batch, wherever it is done."""
+        if options.single:
+            pages = list(decoded(batch, options))
+            found: Iterable[tuple[Page, Reading]] = zip(pages, self._singles(pages, options), strict=True)
+        else:
+            found = ((page, self._whole(page, options)) for page in decoded(batch, options))
         return [
             replace(
-                reading, file=page.file, page=page.number, image=page.image, error=page.error or reading.error
+                reading,
+                file=page.file,
+                page=page.number,
+                size=None if page.image is None else (page.image.shape[1], len(page.image)),
+                image=page.image if images else None,
+                error=page.error or reading.error,
             )
-            for page, reading in zip(pages, found, strict=True)
+            for page, reading in found
         ]
 
-    def _whole(self, page: _Page, options: Options) -> Reading:
+    def _whole(self, page: Page, options: Options) -> Reading:
         from kb.recognize.pages import read_page
 
         try:
@@ -171,7 +171,7 @@ class Recognizer:
         except PageTooFull as error:
             return Reading(error=f"{page.file or 'the image'}: {error}")
 
-    def _singles(self, pages: Sequence[_Page], options: Options) -> list[Reading]:
+    def _singles(self, pages: Sequence[Page], options: Options) -> list[Reading]:
         crops = {}
         for index, page in enumerate(pages):
             if page.image is not None:
@@ -187,26 +187,3 @@ class Recognizer:
                 glyphs=(glyph,), numbers=(Number(1, 1, glyph.label or "?", glyph.box, (glyph,)),)
             )
         return readings
-
-
-def image_files(paths: Iterable[str | Path]) -> Iterator[Path]:
-    """A folder with no images stands for itself, and so gives an error."""
-    for path in map(Path, paths):
-        yield from (sorted(filter(is_image_file, path.rglob("*"))) if path.is_dir() else []) or [path]
-
-
-def _pages(path: Path, options: Options) -> Iterator[_Page]:
-    number = 0
-    try:
-        if path.is_dir():
-            raise KbError(f"{path} holds no image files")
-        if is_stack_file(path):
-            images = as_bytes(read_stack(path, with_labels=False).images)
-            crops = single_crops(images) if options.single and not options.region else [None] * len(images)
-            for number, (image, crop) in enumerate(zip(images, crops, strict=True), 1):
-                yield _Page(str(path), number, grey_array(image), crop)
-        else:
-            for number, image in enumerate(load_pages(path), 1):
-                yield _Page(str(path), number, image)
-    except (KbError, OSError) as error:
-        yield _Page(str(path), number + 1, None, error=str(error))

@@ -1,5 +1,7 @@
 """The `kb` command. Command modules import the library only when they run, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -58,6 +60,9 @@ app.add_typer(db.app, name="db")
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 if all went well, 1 if something failed, and 2 for wrong usage."""
     show_progress()
+    # Starting makes a million objects and no garbage, and looking for some took a third of a short run.
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
     try:
         try:
             app(arguments, prog_name="kb")

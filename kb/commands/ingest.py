@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import SeedOption, SourceArgument
+from kb.commands.options import SchedulerOption, SeedOption, SourceArgument
 from kb.commands.printing import printable
 from kb.progress import log
 
@@ -19,14 +19,15 @@ def ingest(
     text: Annotated[
         str | None, typer.Option(help="What is written on SOURCE, a photographed sheet; | ends a line.")
     ] = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Store labelled glyphs and their graphs in the knowledge base."""
     from kb import KnowledgeBase
-    from kb.datasets.sources import read_source
+    from kb.datasets.sources import stream_source
 
-    examples = read_source(source, per_class, seed, text)
+    examples = stream_source(source, per_class, seed, text)
     with KnowledgeBase.open() as knowledge:
-        result = knowledge.ingest(examples, name)
+        result = knowledge.ingest(examples, name, scheduler=scheduler)
     for item, old, new in result.relabelled[:MOST_LISTED]:
         log.info(printable(f"Relabelled {item}: {old} is now {new}"))
     for item in result.blank[:MOST_LISTED]:

@@ -22,6 +22,9 @@ FormatOption = Annotated[
     TableFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
 SingleOption = Annotated[bool, typer.Option("--single", help="Each image holds exactly one glyph.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Share the work among a Dask scheduler's workers.")
+]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 SourceArgument = Annotated[
     str,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import ModelOption, SingleOption
+from kb.commands.options import ModelOption, SchedulerOption, SingleOption
 from kb.commands.printing import printable
 from kb.errors import UsageError
 from kb.progress import log, progress
@@ -56,11 +56,12 @@ def recognize(
     store: Annotated[
         str | None, typer.Option(metavar="DATASET", help="Put what was read in the knowledge base.")
     ] = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Read the numbers in images."""
     from kb import Recognizer
-    from kb.api.recognizer import image_files
     from kb.api.references import model_outside_store
+    from kb.datasets.batches import image_files
     from kb.datasets.stacks import is_stack_file
     from kb.files import check_writable
     from kb.recognize.options import Options
@@ -73,7 +74,6 @@ def recognize(
             raise UsageError(f"--review takes the name of an .html file to write; got {review}")
         check_writable(review)
     found = model_outside_store(model) or model
-    files = list(image_files(paths))
     tally = Review(with_pictures=review is not None)
     takers = [_printer(form, name_files=len(paths) > 1 or paths[0].is_dir()), tally.add]
     takers += [OverlayFolder(overlay).add] if overlay else []
@@ -85,9 +85,12 @@ def recognize(
             takers += [] if store is None else [stack.enter_context(knowledge.storing(store, found))]
         recognizer = knowledge.recognizer(found) if engine is EngineName.CYPHER else Recognizer.load(found)
         log.info("Model: %s", recognizer.model.name)
-        is_stack = any(map(is_stack_file, files[:1]))
-        advance = stack.enter_context(progress("Reading", None if is_stack else len(files)))
-        for reading in recognizer.read_all(files, single, options.region, min_confidence):
+        is_stack = paths[0].is_file() and is_stack_file(paths[0])
+        advance = stack.enter_context(
+            progress("Reading", None if is_stack else sum(1 for _ in image_files(paths)))
+        )
+        images = bool(overlay or review)
+        for reading in recognizer.read_all(paths, single, options.region, min_confidence, scheduler, images):
             for take in takers:
                 take(reading)
             advance(is_stack or reading.page == 1)

@@ -1,7 +1,7 @@
-"""Reading any SOURCE as labelled glyphs. It is read whole first, so a bad source stores nothing."""
+"""Reading any SOURCE as labelled glyphs."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from kb.errors import KbError
 from kb.files import download
 from kb.folders import PACKAGE_DATA, cache_folder
 from kb.page.crops import Crop, single_crop, single_crops
-from kb.page.images import is_image_file, load_pages
+from kb.page.images import image_files_in, load_pages
 from kb.progress import progress
 
 BUNDLED = {"bundled": "bundled-train.npz", "bundled-test": "bundled-test.npz"}
@@ -49,6 +49,12 @@ class Example:
 def read_source(
     source: str | Path, per_class: int | None = None, seed: int = 0, text: str | None = None
 ) -> list[Example]:
+    return list(stream_source(source, per_class, seed, text))
+
+
+def stream_source(
+    source: str | Path, per_class: int | None = None, seed: int = 0, text: str | None = None
+) -> Iterable[Example]:
     """The glyphs of a source, in its order; with `per_class`, a seeded draw of that many of each label.
 
     With `text`, the source is one photographed sheet on which that is written.
@@ -131,26 +137,28 @@ def _labels_table(folder: Path) -> Path | None:
     return next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None)
 
 
-def _read_folder(folder: Path, per_class: int | None, seed: int) -> list[Example]:
+def _read_folder(folder: Path, per_class: int | None, seed: int) -> Iterable[Example]:
     table = _labels_table(folder)
     heading, labelled = _listed_files(table) if table else ("label", _files_by_folder(folder))
     if not labelled:
         raise KbError(f"{folder} has no labelled images: it needs a folder for each label, or a labels.csv")
     has_sheets = heading == "text" and any(len(text) > 1 for _, text in labelled)
-    if not has_sheets:
+    if has_sheets:
+        return _drawn(list(_read_files(folder, labelled, has_sheets)), per_class, seed)
+    if per_class is not None:
         labelled = [labelled[index] for index in draw([label for _, label in labelled], per_class, seed)]
-    examples = []
+    return _read_files(folder, labelled, has_sheets)
+
+
+def _read_files(folder: Path, labelled: Sequence[tuple[str, str]], has_sheets: bool) -> Iterator[Example]:
     with progress("Reading images", len(labelled)) as advance:
         for name, label in labelled:
             if has_sheets and len(label) > 1:
-                examples += _read_sheet(folder / name, label, name)
+                yield from _read_sheet(folder / name, label, name)
             else:
                 for page, image in enumerate(load_pages(folder / name), 1):
-                    examples.append(
-                        Example(label, single_crop(image), name if page == 1 else f"{name}#{page}")
-                    )
+                    yield Example(label, single_crop(image), name if page == 1 else f"{name}#{page}")
             advance(1)
-    return _drawn(examples, per_class, seed) if has_sheets else examples
 
 
 def _drawn(examples: Sequence[Example], per_class: int | None, seed: int) -> list[Example]:
@@ -162,8 +170,8 @@ def _files_by_folder(folder: Path) -> list[tuple[str, str]]:
         (path.relative_to(folder).as_posix(), label.name)
         for label in sorted(folder.iterdir())
         if label.is_dir() and not label.name.startswith((".", "__MACOSX"))
-        for path in sorted(label.rglob("*"))
-        if is_image_file(path) and not any(part.startswith(".") for part in path.relative_to(label).parts)
+        for path in image_files_in(label)
+        if not any(part.startswith(".") for part in path.relative_to(label).parts)
     ]
 
 
@@ -173,7 +181,9 @@ def _listed_files(table: Path) -> tuple[str, list[tuple[str, str]]]:
     Only files inside the folder can be named. Letter case matters only where it tells two apart.
     """
     present = {
-        path.relative_to(table.parent).as_posix() for path in table.parent.rglob("*") if path.is_file()
+        (Path(folder).relative_to(table.parent) / name).as_posix()
+        for folder, _, names in os.walk(table.parent)
+        for name in names
     }
     by_lower_case: dict[str, list[str]] = {}
     for name in present:

@@ -8,14 +8,17 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from kb.shape.measurements import MEASUREMENTS, MISSING, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
+from kb.shape.measurements import COLUMN, MEASUREMENTS, MISSING, PAIR_COLUMN, Kind, Measurement
 
 PART_NAMES = "abc"
 PAIRS = ((0, 1), (0, 2), (1, 2))
 """The pairs of parts that a class can relate."""
+_PAIRS_BY_NAME = {PART_NAMES[first] + PART_NAMES[second]: (first, second) for first, second in PAIRS}
+_KINDS_BY_WORD = {kind.word: kind for kind in Kind}
+_PART_ORDER, _PAIR_ORDER = COLUMN._asdict(), PAIR_COLUMN._asdict()
 
 
 @dataclass(frozen=True, order=True)
@@ -51,16 +54,19 @@ class Range:
         return self.low <= value <= self.high
 
 
-def _checked(ranges: Iterable[Range], allowed: tuple[Measurement, ...], owner: str) -> tuple[Range, ...]:
+_range = lru_cache(20_000, typed=True)(Range)
+"""A model file repeats its ranges, and checking each anew is most of the time that loading takes."""
+
+
+def _checked(ranges: Iterable[Range], allowed: Mapping[str, int], owner: str) -> tuple[Range, ...]:
     """The ranges in the order of declaration, so that equal classes compare equal."""
-    names = [measurement.name for measurement in allowed]
     by_name: dict[str, Range] = {}
     for bounds in ranges:
-        if bounds.name not in names:
+        if bounds.name not in allowed:
             raise ValueError(f"{bounds.name} is not measured on {owner}")
         if by_name.setdefault(bounds.name, bounds) is not bounds:
             raise ValueError(f"{owner} has two ranges on {bounds.name}")
-    return tuple(by_name[name] for name in names if name in by_name)
+    return tuple([by_name[name] for name in sorted(by_name, key=allowed.__getitem__)])
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Part:
     ranges: tuple[Range, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ranges", _checked(self.ranges, ON_PRIMITIVE, "a part"))
+        object.__setattr__(self, "ranges", _checked(self.ranges, _PART_ORDER, "a part"))
 
 
 @dataclass(frozen=True, order=True)
@@ -83,7 +89,7 @@ class Relation:
     def __post_init__(self) -> None:
         if (self.first, self.second) not in PAIRS:
             raise ValueError("a relation runs from an earlier part to a later one: a to b, a to c or b to c")
-        object.__setattr__(self, "ranges", _checked(self.ranges, ON_PAIR, "a relation"))
+        object.__setattr__(self, "ranges", _checked(self.ranges, _PAIR_ORDER, "a relation"))
 
     @property
     def name(self) -> str:
@@ -123,7 +129,7 @@ class FeatureClass:
         """Its kinds in order, such as `arc + line`."""
         return " + ".join(kind.word for kind in self.kinds)
 
-    @property
+    @cached_property
     def ranges(self) -> dict[str, tuple[Range, ...]]:
         """The ranges by what they apply to: the parts `a`, `b`, `c`, then the pairs `ab`, `ac`, `bc`."""
         on_parts = {name: part.ranges for name, part in zip(PART_NAMES, self.parts, strict=False)}
@@ -161,16 +167,15 @@ class FeatureClass:
     @staticmethod
     def from_json(document: Mapping[str, Mapping[str, Any]]) -> "FeatureClass":
         def ranges(name: str) -> tuple[Range, ...]:
-            return tuple(Range(key, *ends) for key, ends in document.get(name, {}).items() if key != "kind")
+            return tuple([_range(key, *ends) for key, ends in document[name].items() if key != "kind"])
 
-        kinds = {kind.word: kind for kind in Kind}
+        kinds, pairs = _KINDS_BY_WORD, _PAIRS_BY_NAME
         names = PART_NAMES[: sum(name in document for name in PART_NAMES)]
-        pairs = {PART_NAMES[first] + PART_NAMES[second]: (first, second) for first, second in PAIRS}
         if unknown := set(document) - {*names, *pairs}:
             raise ValueError(f"parts are a, then b, then c, and pairs ab, ac and bc; got {min(unknown)!r}")
         if any(document[name].get("kind") not in kinds for name in names):
             raise ValueError(f"each part needs a kind: {', '.join(kinds)}")
         return FeatureClass(
             tuple(Part(kinds[document[name]["kind"]], ranges(name)) for name in names),
-            tuple(Relation(*pair, ranges(name)) for name, pair in pairs.items()),
+            tuple(Relation(*pair, ranges(name)) for name, pair in pairs.items() if name in document),
         )

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel, leaf_kernel, on_all_cores, spans
+from kb.compiled import Array, kernel, leaf_kernel
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.features.matches import WORD, Matches
 from kb.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
+from kb.parallel import on_all_cores, spans
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
 from kb.shape.measurements import (
@@ -45,7 +46,9 @@ OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (
 NOTHING = RELATED + len(OWNERS)
 MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
 STARTS = np.cumsum([NOTHING + 1, *(each.largest + 2 for _, each in MEASURED)])
-ZEROS = {(owner, each.name): int(start) - MISSING for start, (owner, each) in zip(STARTS, MEASURED, strict=False)}
+ZEROS = {
+    (owner, each.name): int(start) - MISSING for start, (owner, each) in zip(STARTS, MEASURED, strict=False)
+}
 ROWS = int(STARTS[-1]) + 1
 FIRST_POSITIONS = np.array([[owner for owner, _ in MEASURED].index(owner) for owner in OWNERS])
 
@@ -94,7 +97,7 @@ class MemoryEngine:
 
 def _tables(classes: Sequence[FeatureClass]) -> _Table:
     flips = []
-    for bit, feature in enumerate(classes):
+    for feature in classes:
         flags = [ENDS_AT + len(feature.parts) - 1]
         flags += [OF_KIND + part * KIND_COUNT + kind for part, kind in enumerate(feature.kinds)]
         flags += [RELATED + OWNERS[relation.name] for relation in feature.relations]
@@ -151,7 +154,14 @@ def _fitting(primitives: Primitives, table: _Table, glyph: int, part: int, scrat
 
 @leaf_kernel
 def _related(
-    bits: Lane, primitives: Primitives, table: _Table, owner: int, glyph: int, first: int, second: int, scratch: _Scratch
+    bits: Lane,
+    primitives: Primitives,
+    table: _Table,
+    owner: int,
+    glyph: int,
+    first: int,
+    second: int,
+    scratch: _Scratch,
 ) -> Lane:
     """Those of the classes whose ranges on a pair hold between the primitives in two rows."""
     if first == second:

@@ -138,7 +138,7 @@ class Model:
             or not all(type(label) is str for label in self.labels)
         ):
             raise ValueError("a model needs two or more distinct labels, each a string")
-        if len({feature.key for feature in self.classes}) < classes:
+        if len(set(self.classes)) < classes:
             raise ValueError("a class appears twice")
         by_class, by_label = (self.votes, self.validation.hits), (self.biases, self.validation.glyphs)
         if (

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.compiled import Array, spans
+from kb.compiled import Array
 from kb.errors import KbError
 from kb.learn.perturb import perturbed
+from kb.parallel import spans
 from kb.progress import log, progress
 from kb.shape.describe import canvases, describe
 from kb.shape.graphs import Graphs

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from kb.compiled import Array, kernel, on_all_cores, spans
+from kb.compiled import Array, kernel
+from kb.parallel import on_all_cores, spans
 from kb.recognize.views import REPAIRS
 from kb.shape.describe import describe, smoothed
 from kb.shape.frame import resample

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, on_all_cores, spans
+from kb.compiled import Array, kernel
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import WORD
 from kb.learn.narrow import COLUMNS, Draft
+from kb.parallel import on_all_cores, spans
 from kb.progress import progress
 from kb.recognize.scores import probabilities
 from kb.shape.graphs import Graphs

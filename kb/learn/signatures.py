@@ -7,12 +7,13 @@ its earlier ones missed.
 
 import numpy as np
 
-from kb.compiled import Array, on_all_cores
+from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.learn.examples import Pool
 from kb.learn.narrow import FRAME_FREE, Draft
 from kb.learn.propose import Grown
+from kb.parallel import on_all_cores
 from kb.progress import progress
 from kb.shape.measure import LENGTH
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from kb.compiled import Array
 from kb.page.lines import Line
+from kb.page.ranks import median
 
 NARROWEST_COLUMN = 2.2
 """In heights of the writing. Narrower cells are boxes or squared paper, with one digit in each."""
@@ -13,7 +14,7 @@ NARROWEST_COLUMN = 2.2
 
 def table_columns(xs: Array, ys: Array, rules: Sequence[Line], height: float) -> list[int]:
     """The column, from 1, of each glyph's centre in one line. Nothing if the line is in no table."""
-    y = float(np.median(ys))
+    y = median(ys)
     upright = [
         rule for rule in rules if rule.is_upright and rule.along[0] - height <= y <= rule.along[-1] + height
     ]
@@ -28,7 +29,7 @@ def table_columns(xs: Array, ys: Array, rules: Sequence[Line], height: float) ->
     # A table with no left border has a first column all the same: its level rules start further left.
     starts = [float(rule.along[0]) for rule in rules if not rule.is_upright]
     first = borders[0].at(y)
-    is_open = xs[0] < first or (bool(starts) and first - float(np.median(starts)) > NARROWEST_COLUMN * height)
+    is_open = xs[0] < first or (bool(starts) and first - median(starts) > NARROWEST_COLUMN * height)
     return [
         int(is_open) + sum(rule.at(y) < x for rule in borders)
         for x, y in zip(xs.tolist(), ys.tolist(), strict=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from kb.compiled import Array
 from kb.page.pieces import Piece, corners, usual_height
+from kb.page.ranks import median, weighted_quantile
 
 BESIDE, LOOSE = 0.45, 0.3
 """Gaps, in sizes of the larger piece, across which two can belong together: side by side, and otherwise."""
@@ -23,9 +24,7 @@ def grouped(pieces: Sequence[Piece], is_glyph: Array) -> list[list[Piece]]:
         return []
     left, top, right, bottom = corners([piece.box for piece in pieces])
     heights, usual = bottom - top, usual_height(pieces)
-    are_fragments = (
-        usual < FRAGMENT_PENS * np.median([piece.pen for piece in pieces]) and is_glyph.mean() < 0.5
-    )
+    are_fragments = usual < FRAGMENT_PENS * median([piece.pen for piece in pieces]) and is_glyph.mean() < 0.5
     groups = {index: [index] for index in range(len(pieces))}
     for is_stacked, _, first, second in sorted(_links(pieces, is_glyph, usual)):
         one, other = groups[first], groups[second]
@@ -82,4 +81,4 @@ def writing_height(group: Sequence[Piece]) -> float:
         stacked = (left < right[index] + reach) & (right > left[index] - reach)
         stacked &= lengths > np.minimum(4 * pens, lengths[index] / 2)
         heights.append(bottom[stacked].max() - top[stacked].min())
-    return float(np.quantile(heights, 0.6, weights=lengths, method="inverted_cdf"))
+    return weighted_quantile(heights, 0.6, lengths)

@@ -3,6 +3,8 @@
 import base64
 import io
 import math
+import os
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -45,21 +47,28 @@ PDF_PIXELS = 12_000_000
 LEAST_CONTRAST = 16
 """Grey levels of 255. A smaller difference is noise, not ink."""
 
+_WARNINGS = threading.Lock()
+"""Python's filters are shared by all threads."""
+
 register_heif_opener()
 
 
-def is_image_file(path: Path) -> bool:
-    return (
-        path.suffix.lower() in IMAGE_SUFFIXES
-        and not (path.name.startswith(".") or path.name.endswith(OVERLAY_SUFFIX))
-        and path.is_file()
-    )
+def image_files_in(folder: Path) -> Iterator[Path]:
+    """Its images at any depth, sorted. Only the names in the folders on the way are held in memory."""
+    for name in sorted(os.listdir(folder)):  # noqa: PTH208
+        path = folder / name
+        is_hidden = name.startswith(".") or name.endswith(OVERLAY_SUFFIX)
+        if path.suffix.lower() in IMAGE_SUFFIXES and not is_hidden and path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            # A folder that cannot be listed stands for itself, so that reading it says why.
+            yield from image_files_in(path) if os.access(path, os.R_OK | os.X_OK) else [path]
 
 
-def load_pages(path: Path) -> Iterator[Array]:
-    """Each page of an image file as 2-D uint8, turned as its EXIF says."""
+def load_pages(path: Path, content: bytes | None = None) -> Iterator[Array]:
+    """Each page of an image file as 2-D uint8, turned as its EXIF says. `content` is a picture's bytes."""
     try:
-        yield from _pdf_pages(path) if path.suffix.lower() == ".pdf" else _picture_pages(path)
+        yield from _pdf_pages(path) if path.suffix.lower() == ".pdf" else _picture_pages(path, content)
     except Image.DecompressionBombError as error:
         raise KbError(f"{path} is past the limit of {MOST_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
@@ -73,9 +82,9 @@ def _check_page_count(path: Path, pages: int) -> None:
         raise KbError(f"{path} has {pages:,} pages, past the limit of {MOST_PAGES:,}")
 
 
-def _picture_pages(path: Path) -> Iterator[Array]:
-    with warnings.catch_warnings(action="ignore"):
-        image = Image.open(path, formats=DECODERS)
+def _picture_pages(path: Path, content: bytes | None) -> Iterator[Array]:
+    with _WARNINGS, warnings.catch_warnings(action="ignore"):
+        image = Image.open(path if content is None else io.BytesIO(content), formats=DECODERS)
     with image:
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         _check_page_count(path, pages)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from statistics import median
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from kb.compiled import Array
 from kb.page.columns import table_columns
 from kb.page.lines import Line
 from kb.page.pieces import Piece, corners
+from kb.page.ranks import median
 from kb.page.signs import SmallMarks
 
 NEAR_GAP, FAR_GAP = 0.75, 2.4
@@ -67,7 +67,7 @@ def _slope(glyphs: Sequence[Piece]) -> float:
             nearest = near[np.hypot(dx, 2 * dy)[near].argmin()]
             slopes.append(dy[nearest] / dx[nearest])
     # A few glyphs that sit unevenly are no proof of a slope.
-    return float(np.median(slopes)) * len(slopes) / (len(slopes) + 2) if len(slopes) > 2 else 0.0
+    return median(slopes) * len(slopes) / (len(slopes) + 2) if len(slopes) > 2 else 0.0
 
 
 def lines_of(glyphs: Sequence[Piece], rules: Sequence[Line] = ()) -> list[list[Piece]]:
@@ -88,20 +88,20 @@ def lines_of(glyphs: Sequence[Piece], rules: Sequence[Line] = ()) -> list[list[P
             lines.append([])
         lines[line].append(glyph)
         last = lines[line][-4:]
-        bands[line] = median(top[last].tolist()), median(bottom[last].tolist())
-    lines.sort(key=lambda line: float(np.median((top + bottom)[line])))
+        bands[line] = median(top[last]), median(bottom[last])
+    lines.sort(key=lambda line: median((top + bottom)[line]))
     return [[glyphs[index] for index in line] for line in lines]
 
 
 def _words(line: Sequence[Piece], signs: SmallMarks, rules: Sequence[Line]) -> list[Word]:
     left, top, right, bottom = corners([glyph.box for glyph in line])
     heights, middles = bottom - top, (left + right) / 2
-    height = float(np.median(heights))
+    height = median(heights)
     columns = table_columns(middles, (top + bottom) / 2, rules, height)
     room = np.maximum(right - left, NARROWEST_GLYPH * heights) / 2
     gaps = (middles - room)[1:] - (middles + room)[:-1]
     gaps /= np.maximum(np.maximum(heights[1:], heights[:-1]), np.minimum(height, 2 * heights[1:]))
-    usual = float(np.quantile(gaps, 0.4, method="lower")) if len(gaps) > 1 else NEAR_GAP
+    usual = float(np.sort(gaps)[int(0.4 * (len(gaps) - 1))]) if len(gaps) > 1 else NEAR_GAP
     widest = np.clip(GAP_FACTOR * usual, NEAR_GAP, FAR_GAP)
     words: list[Word] = []
     for index, (glyph, before) in enumerate(zip(line, signs.before_each(line), strict=True)):

@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 
 from kb.compiled import Array, kernel
+from kb.page.components import above, components
+from kb.page.ranks import median, quantile
 
 CELL = 4
 """Columns in which a line may move one row: a slope of 14 degrees."""
@@ -59,14 +61,14 @@ class Line:
 def find_lines(ink: Array, level: float, shortest: float, is_upright: bool) -> list[Line]:
     """The lines, of ink above `level`, that are at least `shortest` pixels long."""
     ink = cv2.transpose(ink) if is_upright else ink
-    mask = cv2.dilate((ink > level).view(np.uint8), np.ones((2, 1), np.uint8))
+    mask = cv2.dilate(above(ink, level), np.ones((2, 1), np.uint8))
     cells = np.ascontiguousarray(cv2.erode(mask, np.ones((1, CELL), np.uint8))[:, CELL // 2 :: CELL])
     if not cells.size:
         return []
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(_on_long_paths(cells, int(shortest / CELL)))
+    labels, boxes, areas = components(_on_long_paths(cells, int(shortest / CELL)))
     lines = []
-    for label, (x, y, width, height, area) in enumerate(boxes.tolist()[1:], 1):
-        if area / width - 1 < 2 * width * CELL / SLENDERNESS:
+    for label, (x, y, width, height) in enumerate(boxes.tolist()[1:], 1):
+        if areas[label] / width - 1 < 2 * width * CELL / SLENDERNESS:
             line = _traced(ink, level, labels[y : y + height, x : x + width] == label, x, y, is_upright)
             lines += [line] if line else []
     return lines
@@ -77,31 +79,32 @@ def _traced(ink: Array, level: float, cells: Array, left: int, top: int, is_upri
     counts = cells.sum(axis=0)
     middles = top + np.arange(len(cells)) @ cells / counts - 0.5
     places = (left + np.arange(len(counts)) + 0.5) * CELL
-    usual = float(np.quantile(counts, 0.35))
+    usual = quantile(counts, 0.35)
     plain = counts <= usual + 1
     degree = min(3, 1 + len(counts) // 40)
     basis = np.vander((places - places.mean()) / len(places), degree + 1)
     misses = np.abs(basis @ np.linalg.lstsq(basis[plain], middles[plain])[0] - middles)
-    plain &= misses <= 2 * np.median(misses[plain]) + 0.5
+    plain &= misses <= 2 * median(misses[plain]) + 0.5
     curve = basis @ np.linalg.lstsq(basis[plain], middles[plain])[0]
     on_course = float(np.mean(np.abs(curve - middles) <= 0.6 + usual / 8 + len(counts) / 400))
     if on_course < LEAST_ON_COURSE:
         return None
     along = np.arange(max(0, left * CELL - CELL // 2), min(ink.shape[1], int(places[-1]) + CELL))
     across = np.interp(along, places, curve)
-    peak = float(np.median(ink[np.rint(across).astype(int).clip(0, len(ink) - 1), along]))
+    peak = median(ink[np.rint(across).astype(int).clip(0, len(ink) - 1), along])
     level = max(level, 0.5 * peak)
     runs, weights = _cross_sections(ink, level, along, across, int(3 * usual) + 4)
-    thickness, weight = (float(np.quantile(each, 0.35)) for each in (runs[:, 1] - runs[:, 0], weights))
+    thickness, weight = (quantile(each, 0.35) for each in (runs[:, 1] - runs[:, 0], weights))
     if len(along) < SLENDERNESS * thickness or not weight:
         return None
     # Light and focus change along a rule, so each stretch is compared with its own surroundings.
     stretches = np.array_split(weights, 1 + len(weights) // 200)
-    local = np.repeat([np.quantile(each, 0.4) for each in stretches], list(map(len, stretches)))
+    local = np.repeat([quantile(each, 0.4) for each in stretches], list(map(len, stretches)))
     usual_weights = np.clip(local, weight / 2, 1.5 * weight)
     is_heavier = weights > JOINED * usual_weights
     stretch = np.cumsum(~is_heavier)
-    is_bare = ~(is_heavier & np.isin(stretch, stretch[weights > CROSSED * usual_weights + level]))
+    is_crossed = np.bincount(stretch, weights > CROSSED * usual_weights + level) > 0
+    is_bare = ~(is_heavier & is_crossed[stretch])
     return Line(is_upright, along, across, runs, is_bare, thickness, weight, peak, on_course)
 
 

@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 
 from kb.compiled import Array
+from kb.page.components import above
 from kb.page.images import LEAST_CONTRAST
 from kb.page.polarity import POLARITY_SIDE, is_bright_on_dark
+from kb.page.ranks import quantile
 
 WORKING_PIXELS = 4_200_000
 """A larger page is shrunk by a whole factor. A4 keeps 150 dots an inch, at which 3 mm digits read well."""
@@ -84,6 +86,10 @@ def resized(image: Array, factor: float) -> Array:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
 
 
+def bordered(image: Array, width: int) -> Array:
+    return cv2.copyMakeBorder(image, width, width, width, width, cv2.BORDER_CONSTANT)
+
+
 def _histogram(image: Array) -> Array:
     return cv2.calcHist([image], [0], None, [256], [0, 256]).ravel()
 
@@ -110,10 +116,10 @@ def _under_paper(grey: Array, window: float) -> tuple[Array, float]:
 
 def _without_surroundings(ink: Array, floor: float) -> Array:
     """Less what touches the border, such as the table, unless that leaves nothing of any size."""
-    count, labels = cv2.connectedComponents((ink > max(floor, ink.max() / 3)).view(np.uint8))
+    count, labels = cv2.connectedComponents(above(ink, max(floor, ink.max() / 3)))
     is_inside = np.ones(count, bool)
     is_inside[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]]).astype(int)] = False
-    inside = ink * is_inside[labels.astype(int)]
+    inside = ink * is_inside.take(labels)
     return (
         inside
         if max(cv2.boundingRect(inside)[2:]) > max(ink.shape) / 20 and inside.max() > ink.max() / 2
@@ -130,12 +136,12 @@ def _strength(ink: Array, floor: float) -> float:
 
 def _pen_width(ink: Array, floor: float, share: float) -> float:
     """The width that this share of the strokes' length does not pass."""
-    mask = (ink > max(floor, _strength(ink, floor) / 2)).view(np.uint8)
+    mask = above(ink, max(floor, _strength(ink, floor) / 2))
     x, y, width, height = cv2.boundingRect(mask)
     if not width:
         return 3.0
     depth = cv2.distanceTransform(
-        np.pad(mask[y : y + height, x : x + width], 1), cv2.DIST_L1, 3, dstType=cv2.CV_8U
+        bordered(mask[y : y + height, x : x + width], 1), cv2.DIST_L1, 3, dstType=cv2.CV_8U
     )
     on_ridge = (depth > 0) & (depth == cv2.dilate(depth, np.ones((3, 3), np.uint8)))
-    return max(2.0, 2 * float(np.quantile(depth[on_ridge], share)) - 0.5)
+    return max(2.0, 2 * quantile(depth[on_ridge].astype(np.int32), share) - 0.5)

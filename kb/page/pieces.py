@@ -10,8 +10,10 @@ import numpy as np
 
 from kb.compiled import Array
 from kb.errors import PageTooFull
+from kb.page.components import components
 from kb.page.crops import Box, enclosing
-from kb.page.paper import Ink
+from kb.page.paper import Ink, bordered
+from kb.page.ranks import weighted_quantile
 
 INK_LEVEL, FAINT_LEVEL = 120, 85
 """Of 255, in evened ink: on grainy paper, and on clean."""
@@ -76,28 +78,29 @@ RIM = 2
 
 def find_pieces(ink: Ink) -> list[Piece]:
     """Specks, blots and frames round other pieces are left out."""
-    evened = cv2.copyMakeBorder(ink.evened(), *(RIM,) * 4, cv2.BORDER_CONSTANT)
+    evened = bordered(ink.evened(), RIM)
     # On clean paper fainter ink counts too, which keeps a stroke whole where the pen lifted.
-    mask = (evened >= np.clip(GRAIN_MARGIN * ink.floor / ink.strength, FAINT_LEVEL, INK_LEVEL)).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    strong = ink.pixels >= max(1.2 * ink.floor, FAINTEST_PIECE * ink.strength)
-    is_kept = np.bincount(labels[RIM:-RIM, RIM:-RIM][strong], minlength=count) >= 2
-    is_kept &= stats[:, cv2.CC_STAT_AREA] >= max(4, min(30, 0.3 * ink.pen**2))
+    mask = (
+        evened >= math.ceil(np.clip(GRAIN_MARGIN * ink.floor / ink.strength, FAINT_LEVEL, INK_LEVEL))
+    ).view(np.uint8)
+    labels, boxes, areas = components(mask)
+    strong = ink.pixels >= math.ceil(max(1.2 * ink.floor, FAINTEST_PIECE * ink.strength))
+    is_kept = np.bincount(labels[RIM:-RIM, RIM:-RIM][strong], minlength=len(areas)) >= 2
+    is_kept &= areas >= max(4, min(30, 0.3 * ink.pen**2))
     # A line at any slope is far longer for its ink than a 1 is.
-    spans = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
-    is_kept &= (spans**2 < MOST_SLENDER * stats[:, cv2.CC_STAT_AREA]) | (spans < max(mask.shape) / 4)
+    spans = np.hypot(*boxes[:, 2:].T)
+    is_kept &= (spans**2 < MOST_SLENDER * areas) | (spans < max(mask.shape) / 4)
     kept = np.flatnonzero(is_kept[1:]) + 1
-    if (
-        np.prod(stats[kept, cv2.CC_STAT_WIDTH : cv2.CC_STAT_AREA], axis=1, dtype=float).sum()
-        > MOST_COVER * mask.size
-    ):
+    if boxes[kept, 2:].prod(axis=1).sum() > MOST_COVER * mask.size:
         raise PageTooFull(
             f"the boxes of the page's marks cover it more than {MOST_COVER} times over, as hatching does"
         )
     if len(kept) > MOST_MARKS:
         raise PageTooFull(f"the page has {len(kept):,} marks, past the limit of {MOST_MARKS:,}")
     pieces, rim = [], np.ones((2 * RIM + 1,) * 2, np.uint8)
-    for label, (x, y, width, height, area) in zip(kept.tolist(), stats[kept].tolist(), strict=True):
+    for label, (x, y, width, height), area in zip(
+        *(each.tolist() for each in (kept, boxes[kept], areas[kept])), strict=True
+    ):
         window = np.s_[y - RIM : y + height + RIM, x - RIM : x + width + RIM]
         own = (labels[window] == label).view(np.uint8)
         edges = np.count_nonzero(own[1:] > own[:-1]) + np.count_nonzero(own[:, 1:] > own[:, :-1])
@@ -161,4 +164,4 @@ def _without_frames(pieces: list[Piece]) -> list[Piece]:
 def usual_height(pieces: Sequence[Piece]) -> float:
     """Of the writing, going by the length of stroke in pieces of each height."""
     heights, lengths = [piece.height for piece in pieces], [piece.length for piece in pieces]
-    return float(np.quantile(heights, 0.6, weights=lengths, method="inverted_cdf"))
+    return weighted_quantile(heights, 0.6, lengths)

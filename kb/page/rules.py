@@ -7,8 +7,10 @@ import cv2
 import numpy as np
 
 from kb.compiled import Array
+from kb.page.components import above, components
 from kb.page.lines import CELL, Line, find_lines
 from kb.page.paper import Ink
+from kb.page.ranks import weighted_quantile
 
 FAINTEST_RULE = 0.1
 """Share of the pen's strength. A fainter line still makes columns, but cannot be told from the paper."""
@@ -56,10 +58,10 @@ def _rubbed(ink: Ink, lines: Sequence[Line]) -> Array:
         points = np.column_stack([line.along, np.rint(line.across)])[:, :: -1 if line.is_upright else 1]
         ends = np.vstack([points[::16], points[-1]]).astype(np.int32)
         cv2.polylines(bands, [ends], False, (1,), int(line.thickness) + 2)
-    is_ink = pixels > max(ink.floor, 0.45 * ink.strength)
-    count, labels = cv2.connectedComponents(is_ink.view(np.uint8))
-    is_writing = np.bincount(labels[is_ink & (bands == 0)], minlength=count) > 2
-    in_band = np.flatnonzero(bands)
+    is_ink = above(pixels, max(ink.floor, 0.45 * ink.strength))
+    count, labels = cv2.connectedComponents(is_ink)
+    is_writing = np.bincount(labels[is_ink > bands], minlength=count) > 2
+    in_band = np.flatnonzero(bands.view(bool))
     writing = np.zeros_like(pixels)
     writing.flat[in_band] = is_writing[labels.flat[in_band].astype(int)]
     pixels[bands > cv2.dilate(writing, np.ones((3, 3), np.uint8))] = 0
@@ -69,14 +71,13 @@ def _rubbed(ink: Ink, lines: Sequence[Line]) -> Array:
 def _writing_height(ink: Ink, lines: Sequence[Line]) -> float | None:
     """Of what is left without the lines. None if that is too little to be writing."""
     rest = replace(ink, pixels=_rubbed(ink, lines))
-    mask = (rest.pixels > max(ink.floor, rest.strength / 2)).view(np.uint8)
-    boxes = cv2.connectedComponentsWithStats(mask)[2][1:]
-    boxes = boxes[boxes[:, cv2.CC_STAT_HEIGHT] >= 2.5 * ink.pen]
-    heights, areas = boxes[:, cv2.CC_STAT_HEIGHT], boxes[:, cv2.CC_STAT_AREA]
+    _, boxes, areas = components(above(rest.pixels, max(ink.floor, rest.strength / 2)))
+    is_tall = boxes[:, 3] >= 2.5 * ink.pen
+    heights, areas = boxes[is_tall, 3], areas[is_tall]
     is_one_boxy_glyph = len(lines) <= 5 and areas.sum() < 0.15 * sum(len(line) * ink.pen for line in lines)
-    if not len(boxes) or (is_one_boxy_glyph and not any(_spans(line, ink) for line in lines)):
+    if not len(heights) or (is_one_boxy_glyph and not any(_spans(line, ink) for line in lines)):
         return None
-    return float(np.quantile(heights, 0.6, weights=areas / heights**0.5, method="inverted_cdf"))
+    return weighted_quantile(heights, 0.6, areas / heights**0.5)
 
 
 def _rules_among(lines: Sequence[Line], ink: Ink) -> list[Line]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from kb.compiled import Array
 from kb.page.pieces import Piece, corners, usual_height
+from kb.page.ranks import median
 
 SMALL_BESIDE, SMALL_ON_PAGE = 0.45, 0.3
 """A mark is small below these shares of its neighbour's height, and of the page's writing."""
@@ -25,7 +26,7 @@ def glyph_sized(marks: Sequence[Piece], reads_well: Array, shape: tuple[int, ...
     at_border = (left <= 1) | (top <= 1) | (right >= shape[1] - 1) | (bottom >= shape[0] - 1)
     writing = [mark for mark, well in zip(marks, reads_well & is_tall, strict=True) if well]
     usual = usual_height(writing) if writing else 0.0
-    slenderness = float(np.median([mark.height / mark.pen for mark in writing])) if writing else 0.0
+    slenderness = median([mark.height / mark.pen for mark in writing]) if writing else 0.0
     has_margins = bool(np.any(reads_well & is_tall & ~at_border)) and usual < 0.8 * shape[0]
 
     def counts(index: int, mark: Piece) -> bool:
@@ -48,7 +49,7 @@ def glyph_sized(marks: Sequence[Piece], reads_well: Array, shape: tuple[int, ...
         is_related = (pens < SAME_PEN * mark.pen) | (not reads_well[index]) | ((dx < 0.25) & (dy < 0.1))
         near = is_tall & (heights > mark.height) & is_related & (dx < 1) & (dy < 0.3)
         if near.any() and not (is_small_glyph and is_whole):
-            height, upper = np.median(heights[near]), np.median(top[near])
+            height, upper = median(heights[near]), median(top[near])
             hangs_low = mark.is_simple and mark.height < 0.7 * height and top[index] > upper + 0.55 * height
             is_scrap = not reads_well[index] or (at_border[index] and mark.is_simple)
             if hangs_low or mark.height < (SCRAP_BESIDE if is_scrap else SMALL_BESIDE) * height:

@@ -3,17 +3,19 @@
 A set of segments is an int with a bit for each.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
 import cv2
-import networkx as nx
 import numpy as np
 
-from kb.compiled import Array
+from kb.compiled import Array, kernel
 from kb.page.crops import Box, enclosing
-from kb.page.paper import resized
+from kb.page.paper import bordered, resized
 from kb.page.pieces import INK_LEVEL, RIM, Piece
+from kb.page.ranks import median
 from kb.shape.skeleton import branches, thin
 
 HEIGHT = 40
@@ -39,11 +41,14 @@ class Segment:
     """The branches that the pen seems to have drawn in one go."""
 
 
-def members(chosen: int) -> Iterator[int]:
+@lru_cache(4096)
+def members(chosen: int) -> tuple[int, ...]:
+    found = []
     while chosen:
         lowest = chosen & -chosen
-        yield lowest.bit_length() - 1
+        found.append(lowest.bit_length() - 1)
         chosen ^= lowest
+    return tuple(found)
 
 
 class StrokeGraph:
@@ -55,6 +60,12 @@ class StrokeGraph:
             for segment in _segments(index, piece, self.scale, is_cut)
         ]
         self._boxes: dict[int, Box] = {}
+        self._pixels = np.concatenate([segment.pixels.ravel() for segment in self.segments])
+        starts = accumulate((segment.pixels.size for segment in self.segments), initial=0)
+        self._places = np.array(
+            [(*each.box, start) for each, start in zip(self.segments, starts, strict=False)]
+        )
+        self._lengths = [segment.length for segment in self.segments]
         self.everything = (1 << len(self.segments)) - 1
         self.of_piece = self._sets([(segment.piece,) for segment in self.segments])
         self.of_branch = self._sets([(segment.branch,) for segment in self.segments])
@@ -81,7 +92,7 @@ class StrokeGraph:
         return self._boxes[chosen]
 
     def length(self, chosen: int) -> float:
-        return sum(self.segments[index].length for index in members(chosen))
+        return sum(map(self._lengths.__getitem__, members(chosen)))
 
     def place(self, chosen: int, slant: float) -> float:
         """How far to the right their centre is, once that slant is removed."""
@@ -109,17 +120,27 @@ class StrokeGraph:
 
     def drawn(self, chosen: int) -> Array:
         """The ink of these segments, in their `box`."""
-        left, top, width, height = self.box(chosen)
-        pixels = np.zeros((height, width), np.uint8)
-        for index in members(chosen):
-            x, y, width, height = self.segments[index].box
-            window = pixels[y - top : y - top + height, x - left : x - left + width]
-            np.maximum(window, self.segments[index].pixels, out=window)
-        return pixels
+        return _drawn(self._pixels, self._places, np.array(members(chosen)), self.box(chosen))
+
+
+@kernel
+def _drawn(pixels: Array, places: Array, segments: Array, box: Box) -> Array:
+    """A row of `places` is a segment's box, and where its ink starts in `pixels`."""
+    drawn = np.zeros((box[3], box[2]), np.uint8)
+    for segment in segments:
+        place = places[segment]
+        for y in range(place[3]):
+            source, target = (
+                pixels[place[4] + y * place[2] :],
+                drawn[place[1] - box[1] + y, place[0] - box[0] :],
+            )
+            for x in range(place[2]):
+                target[x] = max(target[x], source[x])
+    return drawn
 
 
 def _segments(index: int, piece: Piece, scale: float, is_cut: bool) -> list[Segment]:
-    pixels = np.pad(resized(piece.pixels, scale), 1)
+    pixels = bordered(resized(piece.pixels, scale), 1)
     origin = np.rint((np.array(piece.box[:2]) - RIM) * scale).astype(int) - 1
     mask = (pixels >= min(INK_LEVEL, max(1, 0.4 * pixels.max()))).view(np.uint8)
     depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
@@ -130,19 +151,21 @@ def _segments(index: int, piece: Piece, scale: float, is_cut: bool) -> list[Segm
     ) -> Segment:
         x, y, width, height = cv2.boundingRect(ink)
         box = (int(origin[0]) + x, int(origin[1]) + y, width, height)
-        centre = tuple((origin + points.mean(axis=0)).tolist())
+        centre = tuple((origin + points.sum(axis=0) / len(points)).tolist())
         return Segment(index, box, ink[y : y + height, x : x + width], centre, length, ends, *units)
 
     if not paths:
-        return [segment(pixels, np.argwhere(depth >= 0)[:, ::-1], piece.length * scale, (), index, index)]
+        return [
+            segment(pixels, (np.array([pixels.shape[::-1]]) - 1) / 2, piece.length * scale, (), index, index)
+        ]
     strokes, segments = _strokes(paths), []
     for branch, (points, first, last) in enumerate(paths):
         runs = np.array_split(points, max(1, round(len(points) / SEGMENT_LENGTH)))
         vertices = [(index, first), *((index, branch, step) for step in range(1, len(runs))), (index, last)]
         for step, run in enumerate(runs):
             brush = np.zeros_like(mask)
-            thickness = round(2 * float(np.median(depth[run[:, 1], run[:, 0]])) + 1)
-            cv2.polylines(brush, [np.vstack([run, run[-1]]).astype(np.int32)], False, (1,), thickness)
+            thickness = round(2 * median(depth[run[:, 1], run[:, 0]]) + 1)
+            cv2.polylines(brush, [np.concatenate([run, run[-1:]], dtype=np.int32)], False, (1,), thickness)
             ends = tuple(vertices[step : step + 2])
             segments.append(
                 segment(pixels * brush, run, len(run), ends, (index, branch), (index, strokes[branch]))
@@ -154,11 +177,22 @@ Path = tuple[Array, int, int]
 """A branch's points (x, y), and the vertices at its ends."""
 
 
+class _Unions(dict[int, int]):
+    """Each item's set, named by one of its members. Importing networkx for this would slow every start."""
+
+    def __missing__(self, item: int) -> int:
+        return item
+
+    def union(self, first: int, second: int) -> None:
+        kept, lost = self[first], self[second]
+        self.update({item: kept for item in (lost, *self) if self[item] == lost})
+
+
 def _branch_paths(mask: Array, depth: Array) -> list[Path]:
     """A branch that lies within the ink of a junction is an accident of thinning, and merges into it."""
     image, side = mask.ravel().copy(), mask.shape[1]
     pixels, starts, degrees = branches(image, side, thin(image, side))
-    junctions, long = nx.utils.UnionFind(), []
+    junctions, long = _Unions(), []
     for path in np.split(pixels[: starts[-1]], starts[1:-1]) if len(starts) > 1 else []:
         ends = path[[0, -1]]
         if degrees[ends].max() > 2 and len(path) <= 1.3 * depth.ravel()[ends].max() + 1:
@@ -178,7 +212,7 @@ def _strokes(paths: Sequence[Path]) -> list[int]:
         for vertex, way in ((first, points), (last, points[::-1])):
             heading = way[min(len(way) - 1, 9)] - way[min(len(way) // 4, 2)]
             leaving.setdefault(vertex, []).append((branch, heading / max(1.0, float(np.hypot(*heading)))))
-    strokes = nx.utils.UnionFind()
+    strokes = _Unions()
     for ways in leaving.values():
         pairs = sorted((float(ways[i][1] @ ways[j][1]), i, j) for i in range(len(ways)) for j in range(i))
         paired: set[int] = set()

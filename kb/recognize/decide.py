@@ -87,7 +87,9 @@ def decide(model: Model, engine: Engine, crops: Sequence[Array], most_unsure: fl
         for turn, view in enumerate(views):
             start, stop = turn * len(glyphs), (turn + 1) * len(glyphs)
             made.scores[glyphs] += scores[start:stop]
-            made.looks.append(Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop]))
+            made.looks.append(
+                Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop])
+            )
         made.views[glyphs] += len(views)
 
     look([PLAIN], np.ones(len(crops), bool))

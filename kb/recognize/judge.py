@@ -73,13 +73,17 @@ class Judge:
         if len(close):
             more_scores, more_odds = self._glances(SECOND_LOOKS, [crops[index] for index in close.tolist()])
             views = 1 + len(SECOND_LOOKS)
-            costs[close] = self._cost(sum(more_scores, scores[0, close]) / views, sum(more_odds, odds[0, close]) / views)
+            costs[close] = self._cost(
+                sum(more_scores, scores[0, close]) / views, sum(more_odds, odds[0, close]) / views
+            )
         return costs
 
     def _glances(self, views: Sequence[View], crops: Sequence[Array]) -> tuple[Array, Array]:
         """The scores [view, crop, label], and the odds [view, crop] that it is no glyph."""
         matches, scores = view_scores(self.model, self._engine, seen_in(views, crops, self.model.shape))
-        return scores.reshape(len(views), len(crops), -1), self._against(matches, scores).reshape(len(views), -1)
+        return scores.reshape(len(views), len(crops), -1), self._against(matches, scores).reshape(
+            len(views), -1
+        )
 
     def _cost(self, scores: Array, odds: Array) -> Array:
         doubt = support(scores, self.model.temperature) - scores.max(axis=1) / self.model.temperature

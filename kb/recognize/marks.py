@@ -121,7 +121,7 @@ def _points(group: Sequence[Piece], height: float) -> list[Piece]:
 
 
 def _mark(graph: StrokeGraph, chosen: int, pieces: Sequence[Piece]) -> Piece:
-    own = pieces[graph.segments[next(members(chosen))].piece]
+    own = pieces[graph.segments[members(chosen)[0]].piece]
     if chosen in graph.of_piece.values():
         return own
     x, y, width, height = (round(value / graph.scale) for value in graph.box(chosen))

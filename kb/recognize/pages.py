@@ -10,6 +10,7 @@ from kb.page.crops import Box, Crop, enclosing
 from kb.page.layout import Word, laid_out
 from kb.page.paper import page_ink
 from kb.page.pieces import Piece, find_pieces
+from kb.page.ranks import median
 from kb.page.rules import without_rules
 from kb.page.specks import glyph_sized
 from kb.recognize.judge import CERTAIN, Judge
@@ -87,7 +88,7 @@ class _Page:
         numbers: list[Number] = []
         has_strays = False
         heights = [mark.height for mark, glyph in self.glyphs.items() if glyph.label]
-        tallest = TALLEST_UNREAD * np.median(heights) if heights else np.inf
+        tallest = TALLEST_UNREAD * median(heights) if heights else np.inf
         outsize = [mark for mark, glyph in self.glyphs.items() if not glyph.label and mark.height > tallest]
         for words in laid_out(
             [mark for mark in self.glyphs if mark not in outsize], self._small, self._rules

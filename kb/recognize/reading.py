@@ -89,6 +89,8 @@ class Reading:
     """Degrees anticlockwise by which the page had to be turned to be read."""
     has_strays: bool = False
     """Whether a line with no number holds a refused mark that is not part of a word."""
+    size: tuple[int, int] | None = None
+    """The width and height of the source, if it could be opened."""
     image: Array | None = field(default=None, repr=False, compare=False)
     """The grey source that the boxes lie in."""
 

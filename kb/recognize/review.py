@@ -45,7 +45,7 @@ class Review:
         self.files += reading.page == 1
         self.numbers += len(reading.numbers)
         self.failed += reading.error is not None
-        if reading.image is None or reading.error:
+        if reading.size is None or reading.error:
             return
         for number in reading.numbers:
             if number.needs_review:
@@ -64,7 +64,7 @@ class Review:
                 f"the page {cause}",
                 reading.text,
                 0.0,
-                (0, 0, reading.image.shape[1], len(reading.image)),
+                (0, 0, *reading.size),
             )
 
     def _note(self, reading: Reading, place: str, text: str, confidence: float, box: Box) -> None:

@@ -35,9 +35,9 @@ def tsv_rows(reading: Reading, page: int) -> Iterator[Row]:
     def row(place: tuple[int, ...], box: Box, confidence: float = NO_CONFIDENCE, text: str = "") -> Row:
         return len(place) + 1, page, *place, *(0,) * (4 - len(place)), *box, confidence, text
 
-    if reading.image is None:
+    if reading.size is None:
         return
-    yield row((), (0, 0, reading.image.shape[1], reading.image.shape[0]))
+    yield row((), (0, 0, *reading.size))
     for place in ((1,), (1, 1)) if reading.numbers else ():
         yield row(place, enclosing([number.box for number in reading.numbers]))
     for line, found in groupby(reading.numbers, lambda number: number.line):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel, on_all_cores, spans
+from kb.compiled import Array, kernel, leaf_kernel
+from kb.parallel import on_all_cores, spans
 from kb.shape.found import MOST_POINTS, MOST_PRIMITIVES, nothing_found
 from kb.shape.frame import EDGE_LEVEL, MARGIN, Framing, framed
 from kb.shape.geometry import X, Y
@@ -149,7 +150,9 @@ def _copy(source: Array, target: Array, offset: int) -> int:
 
 
 @kernel
-def _frame_all(pixels: Array, sizes: Array, framing: Framing, stretches: Array, drawn: Array, to_crop: Array) -> None:
+def _frame_all(
+    pixels: Array, sizes: Array, framing: Framing, stretches: Array, drawn: Array, to_crop: Array
+) -> None:
     offset = 0
     for glyph in range(len(sizes)):
         height, width = sizes[glyph, 0], sizes[glyph, 1]

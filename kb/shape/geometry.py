@@ -29,7 +29,9 @@ def whole_direction(dx: float, dy: float) -> int:
     across, down = abs(dx), abs(dy)
     slope = min(across, down) / max(across, down)
     square = slope * slope
-    angle = slope * (ARCTAN[0] + square * (ARCTAN[1] + square * (ARCTAN[2] + square * (ARCTAN[3] + square * ARCTAN[4]))))
+    angle = slope * (
+        ARCTAN[0] + square * (ARCTAN[1] + square * (ARCTAN[2] + square * (ARCTAN[3] + square * ARCTAN[4])))
+    )
     angle = 90 - angle if down > across else angle
     angle = 180 - angle if dx < 0 else angle
     rounded = 0.5 + (360 - angle if dy < 0 else angle)

@@ -41,7 +41,10 @@ def _sweep(image: Array, side: int, way: int, thinner: Array) -> int:
     first, ahead, above = side + 1, way, -way * side
     middle, target = image[first:], thinner[first:]
     right, up, left, down = (
-        image[first + ahead :], image[first + above :], image[first - ahead :], image[first - above :]
+        image[first + ahead :],
+        image[first + above :],
+        image[first - ahead :],
+        image[first - above :],
     )
     up_right, up_left = image[first + above + ahead :], image[first + above - ahead :]
     down_left, down_right = image[first - above - ahead :], image[first - above + ahead :]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from kb.compiled import spans
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
+from kb.parallel import spans
 from kb.progress import progress
 from kb.shape.describe import describe
 from kb.store.database import Database

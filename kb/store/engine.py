@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from kb.compiled import core_count, on_all_cores, spans
 from kb.features.bindings import Binding
 from kb.features.cypher import bindings_query, bulk_parameters, bulk_query
 from kb.features.feature_class import FeatureClass
 from kb.features.matches import Matches
+from kb.parallel import core_count, on_all_cores, spans
 from kb.progress import progress
 from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings

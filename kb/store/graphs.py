@@ -9,7 +9,8 @@ import numpy as np
 from kb.shape.graphs import Graphs
 from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
 from kb.shape.relate import relations
-from kb.store.database import Transaction, run
+from kb.shape.settings import ShapeSettings
+from kb.store.database import Row, Transaction, run
 from kb.store.queries import cypher
 
 GLYPHS_A_TRANSACTION = 50
@@ -31,7 +32,7 @@ def _query() -> str:
     )
 
 
-def _glyph_row(key: str, graphs: Graphs, glyph: int) -> dict[str, Any]:
+def _glyph_row(key: str, graphs: Graphs, glyph: int) -> Row:
     def rounded(numbers: Any) -> list[Any]:
         return np.round(numbers.astype(float), 2).tolist()
 
@@ -57,7 +58,15 @@ def _glyph_row(key: str, graphs: Graphs, glyph: int) -> dict[str, Any]:
     }
 
 
+def graph_rows(keys: Sequence[str], graphs: Graphs, first: int = 0) -> list[Row]:
+    """For the glyphs with these keys, the graphs from `first` on."""
+    return [_glyph_row(key, graphs, glyph) for glyph, key in enumerate(keys, first)]
+
+
+def write_rows(transaction: Transaction, rows: list[Row], shape: ShapeSettings) -> None:
+    """A glyph that has that shape already is left as it is."""
+    run(transaction, _query(), glyphs=rows, shape=shape.name)
+
+
 def write_graphs(transaction: Transaction, keys: Sequence[str], graphs: Graphs, first: int = 0) -> None:
-    """Give the glyphs with these keys the graphs from `first` on, unless they have that shape already."""
-    rows = [_glyph_row(key, graphs, glyph) for glyph, key in enumerate(keys, first)]
-    run(transaction, _query(), glyphs=rows, shape=graphs.shape.name)
+    write_rows(transaction, graph_rows(keys, graphs, first), graphs.shape)

@@ -9,7 +9,8 @@ from kb.features.model import Model
 from kb.page.crops import Crop
 from kb.recognize.reading import Reading
 from kb.store.database import Database, Row
-from kb.store.glyphs import check_name, glyph_key, ingest
+from kb.store.glyphs import check_name
+from kb.store.ingest import glyph_key, ingest
 from kb.store.queries import cypher
 
 GLYPHS_A_WRITE = 500

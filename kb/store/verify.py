@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.compiled import on_all_cores
 from kb.errors import KbError
 from kb.features.cypher import own_query
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
+from kb.parallel import on_all_cores
 from kb.progress import progress
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
