@@ -4,7 +4,7 @@ A class's *own query* has its ranges written out, for people. The *bulk query* t
 many classes as parameters, because Neo4j spends longer planning a new text than running a class.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -47,57 +47,62 @@ def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
     return "MATCH " + ",\n      ".join(patterns) + f"\nWHERE {where}\nRETURN DISTINCT g"
 
 
+# The bulk query works on lists, which Neo4j indexes far faster than it looks up maps or properties.
+# A primitive is its measurements followed by these; a class is its position, then for each part the
+# kind and the tests of its OWNERS. Past the end of a class's list, the kind is null.
+INDEX, PAIRS_FROM, KIND = range(len(ON_PRIMITIVE), len(ON_PRIMITIVE) + 3)
+OWNERS = {"a": ("a",), "b": ("b", "ab"), "c": ("c", "ac", "bc")}
+KIND_AT = {"a": 1, "b": 3, "c": 6}
+
+
 def _values(variable: str, measurements: Sequence[Measurement]) -> str:
-    return "[" + ", ".join(f"{variable}.{measurement.name}" for measurement in measurements) + "]"
-
-
-def _within(owner: str, values: str) -> str:
-    """Tests are [column, low, high]. A missing value is null, and null fails both branches."""
-    value = f"{values}[test[0]]"
-    return (
-        f"all(test IN class.{owner} WHERE CASE WHEN test[1] <= test[2] THEN test[1] <= {value} <= test[2] "
-        f"ELSE {value} >= test[1] OR {value} <= test[2] END)"
-    )
+    return ", ".join(f"{variable}.{measurement.name}" for measurement in measurements)
 
 
 def _gathered() -> str:
-    """Reads each glyph's measurements once into lists: `own[a]`, `pairs[a][b]` and `of_kind[kind]`."""
-    kinds = "[" + ", ".join(f"'{kind.word}'" for kind in Kind) + "]"
+    """Reads each glyph's measurements once, into `of_kind[kind]`: the list of its primitives."""
+    kinds = ", ".join(f"'{kind.word}'" for kind in Kind)
     return f"""
 UNWIND $glyphs AS glyph
 MATCH (g:Glyph {{kb_id: glyph}})
 CALL (g) {{
   MATCH (g)-[:HAS_PRIMITIVE]->(p) WHERE p.shape = $shape
-  WITH p ORDER BY p.index
   CALL (p) {{
     MATCH (p)-[r:RELATES]->(q)
-    WITH r, q ORDER BY q.index
-    WITH collect({_values("r", ON_PAIR)}) AS pairs
-    RETURN pairs[..p.index] + [[]] + pairs[p.index..] AS pairs
+    WITH properties(r) AS pair ORDER BY q.index
+    RETURN collect([{_values("pair", ON_PAIR)}]) AS pairs
   }}
-  RETURN collect(p.kind) AS kinds, collect({_values("p", ON_PRIMITIVE)}) AS own, collect(pairs) AS pairs
+  WITH properties(p) AS own, pairs
+  WITH own, [q IN range(0, size(pairs)) | pairs[CASE WHEN q > own.index THEN q - 1 ELSE q END]] AS pairs
+  RETURN collect([{_values("own", ON_PRIMITIVE)}, own.index, pairs, own.kind]) AS primitives
 }}
-WITH glyph, own, pairs,
-     [kind IN {kinds} | [index IN range(0, size(kinds) - 1) WHERE kinds[index] = kind]] AS of_kind"""
+WITH glyph, [kind IN [{kinds}] | [p IN primitives WHERE p[{KIND}] = kind]] AS of_kind"""
 
 
 def _fitting(part: str) -> str:
-    """The primitives that a part can bind, given the parts before it, as `b IN ... WHERE ...`."""
-    position = PART_NAMES.index(part)
-    earlier = PART_NAMES[:position]
-    conditions = [f"{part} <> {other}" for other in earlier] + [_within(part, f"own[{part}]")]
-    conditions += [_within(other + part, f"pairs[{other}][{part}]") for other in earlier]
-    return f"{part} IN of_kind[class.kinds[{position}]] WHERE {' AND '.join(conditions)}"
+    """The primitives that a part can bind, given the parts before it, as `b IN ... WHERE ...`.
+
+    A test is [column, shift, scale, width]. Shifted round its scale, any range starts at 0, even one that
+    wraps. A missing value is null, and fails.
+    """
+    conditions = []
+    for slot, owner in enumerate(OWNERS[part], KIND_AT[part] + 1):
+        values = part if owner == part else f"{owner[0]}[{PAIRS_FROM}][{part}[{INDEX}]]"
+        conditions += [] if owner == part else [f"{owner[0]}[{INDEX}] <> {part}[{INDEX}]"]
+        conditions.append(
+            f"all(test IN class[{slot}] WHERE ({values}[test[0]] + test[1]) % test[2] <= test[3])"
+        )
+    return f"{part} IN of_kind[class[{KIND_AT[part]}]] WHERE {' AND '.join(conditions)}"
 
 
 def bulk_query() -> str:
     """Takes `$glyphs` (their `kb_id`s), `$shape` and `$classes`; returns `glyph` and its `matches`."""
     return f"""{_gathered()}
 RETURN glyph, [class IN $classes WHERE
-  any({_fitting("a")} AND (size(class.kinds) = 1 OR
-    any({_fitting("b")} AND (size(class.kinds) = 2 OR
+  any({_fitting("a")} AND (class[{KIND_AT["b"]}] IS NULL OR
+    any({_fitting("b")} AND (class[{KIND_AT["c"]}] IS NULL OR
       any({_fitting("c")})))))
-  | class.position] AS matches
+  | class[0]] AS matches
 """
 
 
@@ -106,27 +111,27 @@ def bindings_query() -> str:
     return f"""{_gathered()}
 UNWIND $classes AS class
 UNWIND [{_fitting("a")}] AS a
-UNWIND CASE WHEN size(class.kinds) < 2 THEN [null] ELSE [{_fitting("b")}] END AS b
-UNWIND CASE WHEN size(class.kinds) < 3 THEN [null] ELSE [{_fitting("c")}] END AS c
-RETURN glyph, class.position AS class, collect([a, b, c][..size(class.kinds)]) AS bindings
+UNWIND CASE WHEN class[{KIND_AT["b"]}] IS NULL THEN [null] ELSE [{_fitting("b")}] END AS b
+UNWIND CASE WHEN class[{KIND_AT["c"]}] IS NULL THEN [null] ELSE [{_fitting("c")}] END AS c
+RETURN glyph, class[0] AS class, collect([p IN [a, b, c] WHERE p IS NOT NULL | p[{INDEX}]]) AS bindings
 """
 
 
-def bulk_parameters(classes: Sequence[FeatureClass]) -> list[dict[str, Any]]:
+def bulk_parameters(classes: Sequence[FeatureClass]) -> list[list[Any]]:
     """The value of `$classes`. Narrow ranges come first, so that most bindings fail early."""
 
-    def share_allowed(bounds: Range) -> float:
-        scale = bounds.measurement.largest + 1
-        return (bounds.high - bounds.low) % scale / scale
+    def test(owner: str, bounds: Range) -> list[int]:
+        scale, column = (
+            bounds.measurement.largest + 1,
+            getattr(COLUMN if len(owner) == 1 else PAIR_COLUMN, bounds.name),
+        )
+        return [column, scale - bounds.low, scale, (bounds.high - bounds.low) % scale]
 
-    def tests(owner: str, ranges: Sequence[Range]) -> list[list[int]]:
-        columns = COLUMN if len(owner) == 1 else PAIR_COLUMN
-        return [
-            [getattr(columns, each.name), each.low, each.high] for each in sorted(ranges, key=share_allowed)
-        ]
+    def row(feature: FeatureClass) -> Iterator[Any]:
+        for part, kind in zip(PART_NAMES, feature.kinds, strict=False):
+            yield int(kind)
+            for owner in OWNERS[part]:
+                tests = [test(owner, bounds) for bounds in feature.ranges.get(owner, ())]
+                yield sorted(tests, key=lambda each: each[3] / each[2])
 
-    return [
-        {"position": position, "kinds": [int(kind) for kind in feature.kinds], "ab": [], "ac": [], "bc": []}
-        | {owner: tests(owner, ranges) for owner, ranges in feature.ranges.items()}
-        for position, feature in enumerate(classes)
-    ]
+    return [[position, *row(feature)] for position, feature in enumerate(classes)]

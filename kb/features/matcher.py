@@ -42,8 +42,8 @@ KIND_COUNT = len(Kind)
 
 # The rows of a lane's table. The first have the classes with a part of some kind, with no part after
 # it, and with ranges on a pair. Each measurement of each owner then has a row for MISSING and each value.
-OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (KIND_COUNT + 1) - AB
-NOTHING = RELATED + len(OWNERS)
+OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (KIND_COUNT + 1)
+NOTHING = RELATED + 1
 MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
 STARTS = np.cumsum([NOTHING + 1, *(each.largest + 2 for _, each in MEASURED)])
 ZEROS = {
@@ -61,7 +61,7 @@ class _Table(NamedTuple):
 
 class _Scratch(NamedTuple):
     fits: Array
-    """[part, candidate]: the classes whose part that primitive fits."""
+    """[part, primitive]: the classes whose part it fits."""
     candidates: Array
     """[part, candidate]: the primitives that fit the part of some class."""
     pairs: Array
@@ -74,7 +74,9 @@ class MemoryEngine:
     def __init__(self, classes: Sequence[FeatureClass]) -> None:
         self.classes, self.class_count = classes, len(classes)
         # With classes of one structure side by side, most primitives have no business with most lanes.
-        self._order = np.array(sorted(range(len(classes)), key=lambda index: classes[index].kinds), np.int64)
+        self._order = np.array(
+            sorted(range(len(classes)), key=lambda index: _structure(classes[index])), np.int64
+        )
         self._tables = _tables([classes[index] for index in self._order.tolist()])
 
     def match(self, graphs: Graphs) -> Matches:
@@ -95,12 +97,16 @@ class MemoryEngine:
         return found
 
 
+def _structure(feature: FeatureClass) -> tuple[object, ...]:
+    return bool(feature.relations), len(feature.parts), feature.kinds
+
+
 def _tables(classes: Sequence[FeatureClass]) -> _Table:
     flips = []
     for feature in classes:
         flags = [ENDS_AT + len(feature.parts) - 1]
         flags += [OF_KIND + part * KIND_COUNT + kind for part, kind in enumerate(feature.kinds)]
-        flags += [RELATED + OWNERS[relation.name] for relation in feature.relations]
+        flags += [RELATED] * bool(feature.relations)
         # A bit is set at its flags, and from the first measurement on except outside its ranges.
         rows = [row + step for row in flags for step in (0, 1)] + [NOTHING + 1]
         for owner, ranges in feature.ranges.items():
@@ -139,16 +145,18 @@ def _allowed(bits: Lane, table: _Table, owner: int, values: Array, columns: int)
 
 
 @leaf_kernel
-def _fitting(primitives: Primitives, table: _Table, glyph: int, part: int, scratch: _Scratch) -> int:
-    """Fill one part's candidates, and return how many there are."""
+def _fits(primitives: Primitives, table: _Table, row: int, part: int) -> Lane:
+    bits = _row(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
+    return _allowed(bits, table, part, primitives.values[row], COLUMN_COUNT) if any_set(bits) else bits
+
+
+@leaf_kernel
+def _candidates(wanted: Lane, rows: range, part: int, scratch: _Scratch) -> int:
+    """List the primitives that fit a part of any wanted class, and return how many there are."""
     count = 0
-    for row in range(primitives.starts[glyph], primitives.starts[glyph + 1]):
-        bits = _row(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
-        if any_set(bits):
-            bits = _allowed(bits, table, part, primitives.values[row], COLUMN_COUNT)
-            store(scratch.fits[part], count, bits)
-            scratch.candidates[part, count] = row
-            count += any_set(bits)
+    for index in range(len(rows)):
+        scratch.candidates[part, count] = index
+        count += any_set(wanted & load(scratch.fits[part], index))
     return count
 
 
@@ -158,42 +166,50 @@ def _related(
     primitives: Primitives,
     table: _Table,
     owner: int,
-    glyph: int,
+    rows: range,
     first: int,
     second: int,
-    scratch: _Scratch,
+    pairs: Array,
 ) -> Lane:
-    """Those of the classes whose ranges on a pair hold between the primitives in two rows."""
-    if first == second:
+    """Those of the classes whose ranges on a pair hold between two of a glyph's primitives."""
+    if first == second or not any_set(bits):
         return _row(table, NOTHING)
-    if not any_set(bits & _row(table, RELATED + owner)):
-        return bits
-    start, count = primitives.starts[glyph], primitives.starts[glyph + 1] - primitives.starts[glyph]
-    values = scratch.pairs[scratch.pair_starts[glyph % GROUP] + (first - start) * count + second - start]
+    values = pairs[first * len(rows) + second]
     if values[PAIR_COLUMN.bearing] == MISSING:
-        relate(primitives, first, second, values)
+        relate(primitives, rows.start + first, rows.start + second, values)
     return _allowed(bits, table, owner, values, PAIR_COLUMN_COUNT)
 
 
 @leaf_kernel
 def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scratch) -> Lane:
-    fits, rows = scratch.fits, scratch.candidates
-    matched = _row(table, NOTHING)
-    firsts = _fitting(primitives, table, glyph, A, scratch)
-    seconds, thirds = _fitting(primitives, table, glyph, B, scratch), -1
-    for a in range(firsts):
-        matched = matched | load(fits[A], a) & _row(table, ENDS_AT + A)
-        for b in range(seconds):
-            two = load(fits[A], a) & load(fits[B], b) & ~matched
-            two = _related(two, primitives, table, AB, glyph, rows[A, a], rows[B, b], scratch)
+    rows, fits = range(primitives.starts[glyph], primitives.starts[glyph + 1]), scratch.fits
+    any_first = any_second = both = _row(table, NOTHING)
+    for row in rows:
+        first, second = _fits(primitives, table, row, A), _fits(primitives, table, row, B)
+        store(fits[A], row - rows.start, first)
+        store(fits[B], row - rows.start, second)
+        both = both | any_first & second | any_second & first
+        any_first, any_second = any_first | first, any_second | second
+    # That settles all but the classes with ranges on a pair or with a third part.
+    is_settled = _row(table, ENDS_AT + B) & ~_row(table, RELATED)
+    matched, wanted = any_first & _row(table, ENDS_AT + A) | both & is_settled, both & ~is_settled
+    if not any_set(wanted):
+        return matched
+    has_third = any_set(wanted & _row(table, ENDS_AT + C))
+    for row in range(rows.start, rows.stop if has_third else rows.start):
+        store(fits[C], row - rows.start, _fits(primitives, table, row, C))
+    pairs = scratch.pairs[scratch.pair_starts[glyph % GROUP] :]
+    firsts, seconds = _candidates(wanted, rows, A, scratch), _candidates(wanted, rows, B, scratch)
+    for a in scratch.candidates[A, :firsts]:
+        for b in scratch.candidates[B, :seconds]:
+            two = load(fits[A], a) & load(fits[B], b) & wanted & ~matched
+            two = _related(two, primitives, table, AB, rows, a, b, pairs)
             matched = matched | two & _row(table, ENDS_AT + B)
-            if any_set(two & ~matched):
-                thirds = _fitting(primitives, table, glyph, C, scratch) if thirds < 0 else thirds
-                for c in range(thirds):
-                    three = two & load(fits[C], c) & ~matched
-                    for owner, first in ((AC, rows[A, a]), (BC, rows[B, b])):
-                        three = _related(three, primitives, table, owner, glyph, first, rows[C, c], scratch)
-                    matched = matched | three
+            for c in range(len(rows) if has_third and any_set(two & ~matched) else 0):
+                three = two & load(fits[C], c) & ~matched
+                for owner, earlier in ((AC, a), (BC, b)):
+                    three = _related(three, primitives, table, owner, rows, earlier, c, pairs)
+                matched = matched | three
     return matched
 
 

@@ -5,10 +5,11 @@ are glyphs that the class should match, negative ones glyphs that it should not.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel
+from kb.compiled import Array, kernel, leaf_kernel
 from kb.features.feature_class import FeatureClass, Part, Range, Relation
 from kb.shape.graphs import Primitives
 from kb.shape.measurements import (
@@ -45,6 +46,14 @@ MARGINS = np.round(
 ).astype(np.int64)
 
 
+class _Bindings(NamedTuple):
+    owners: Array
+    """Each binding's glyph, by its position in the sample."""
+    rows: Array
+    """[binding, part]: the primitive."""
+    table: Array
+
+
 class Draft:
     """A class in the making. Its *gain* is (sum of weights)^2 / (sum of their magnitudes + damping),
     over the glyphs that it matches.
@@ -60,17 +69,20 @@ class Draft:
         self._start()
 
     def _start(self) -> None:
-        self._owners = np.arange(len(self._glyphs))
-        self._rows = np.empty((len(self._glyphs), 0), np.int64)
-        self._table = np.empty((len(self._glyphs), 0), np.int16)
-        self._shifts = np.zeros(len(COLUMNS), np.int64)
+        count = len(self._glyphs)
+        self._bindings = _Bindings(
+            np.arange(count), np.empty((count, 0), np.int64), np.empty((count, 0), np.int16)
+        )
+        self._shifts = np.zeros(len(COLUMNS), np.int16)
         self._seed_rows: list[int] = []
         self._bounds: list[tuple[int, int, int]] = []
 
     @property
     def members(self) -> Array:
         """The positions in `glyphs` of those that match."""
-        return self._owners[np.diff(self._owners, prepend=-1) > 0]
+        is_member = np.zeros(len(self._glyphs), bool)
+        is_member[self._bindings.owners] = True
+        return is_member.nonzero()[0]
 
     @property
     def gain(self) -> float:
@@ -92,16 +104,20 @@ class Draft:
     def add_part(self, seed_row: int) -> None:
         """Add a part of the kind of the seed's primitive in that row."""
         self._seed_rows.append(seed_row)
-        self._owners, self._rows, self._table = _extended(
-            self._primitives, self._glyphs, self._owners, self._rows, self._table, seed_row, self._shifts
+        bounds = np.array(self._bounds, np.int64).reshape(-1, 3)
+        self._bindings = _extended(
+            self._primitives, self._glyphs, self._bindings, seed_row, self._shifts, bounds
         )
 
     def add_bound(self) -> bool:
         """Add the bound on an allowed column that gains most. False if none gains."""
-        gain, *bound = _best_bound(self._table, self._owners, self.weights, self._allowed, self._damping)
+        owners, _, table = self._bindings
+        columns = (self._allowed[: table.shape[1]] & (table[0] != MISSING)).nonzero()[0].astype(np.uint32)
+        gain, column, low, high = _best_bound(table, owners, self.weights, columns, self._damping)
         if gain <= self.gain * LEAST_IMPROVEMENT:
             return False
-        self._restrict(*bound)
+        self._bounds.append((column, low, high))
+        self._bindings = _restricted(self._bindings, column, low, high)
         return True
 
     def refine(self) -> None:
@@ -112,19 +128,9 @@ class Draft:
 
     def _rebuild(self, seed_rows: Sequence[int], bounds: Sequence[tuple[int, int, int]]) -> None:
         self._start()
-        for seed_row in seed_rows:
-            width = self._table.shape[1]
-            self.add_part(seed_row)
-            for bound in bounds:
-                if width <= bound[0] < self._table.shape[1]:
-                    self._restrict(*bound)
         self._bounds = list(bounds)
-
-    def _restrict(self, column: int, low: int, high: int) -> None:
-        self._bounds.append((column, low, high))
-        passing = np.flatnonzero((self._table[:, column] >= low) & (self._table[:, column] <= high))
-        self._owners = self._owners.take(passing)
-        self._rows, self._table = self._rows.take(passing, axis=0), self._table.take(passing, axis=0)
+        for seed_row in seed_rows:
+            self.add_part(seed_row)
 
     def feature_class(self) -> FeatureClass:
         ranges: dict[tuple[int, ...], list[Range]] = {}
@@ -143,95 +149,130 @@ class Draft:
         )
 
 
+@leaf_kernel
+def _place(values: Array, shifts: Array, column: int, target: Array) -> None:
+    """Copy measurements into a row of the table from that column on, turning the directions."""
+    own_shifts, own_target = shifts[column:], target[column:]
+    for index in range(len(values)):
+        turned = np.int16(values[index] + own_shifts[index])
+        turned = np.int16(turned - 360) if own_shifts[index] > 0 and turned >= 360 else turned
+        own_target[index] = values[index] if values[index] == MISSING else turned
+
+
+@leaf_kernel
+def _passes(values: Array, bounds: Array, start: int, stop: int) -> bool:
+    """Whether a row keeps the bounds on the columns from `start` to `stop`."""
+    passes = True
+    for index in range(len(bounds)):
+        column = bounds[index, 0]
+        if start <= column < stop:
+            passes &= (bounds[index, 1] <= values[column]) & (values[column] <= bounds[index, 2])
+    return passes
+
+
 @kernel
 def _extended(
-    primitives: Primitives,
-    glyphs: Array,
-    owners: Array,
-    rows: Array,
-    table: Array,
-    seed_row: int,
-    shifts: Array,
-) -> tuple[Array, Array, Array]:
-    """Pair each binding with every unbound primitive of the new kind, and measure the new columns."""
-    kind, parts, old_width = primitives.kinds[seed_row], rows.shape[1], table.shape[1]
-    room = 1
-    for owner in owners:
+    primitives: Primitives, glyphs: Array, old: _Bindings, seed_row: int, shifts: Array, bounds: Array
+) -> _Bindings:
+    """Pair each binding with every unbound primitive of the new kind that keeps the bounds."""
+    kind, parts, old_width = primitives.kinds[seed_row], old.rows.shape[1], old.table.shape[1]
+    pairs_from, pair = old_width + COLUMN_COUNT, np.empty(PAIR_COLUMN_COUNT, np.int16)
+    room, width = 1, pairs_from + parts * PAIR_COLUMN_COUNT
+    for owner in old.owners:
         for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
             room += primitives.kinds[row] == kind
-    new_owners, new_rows = np.empty(room, np.int64), np.empty((room, parts + 1), np.int64)
-    new_table = np.empty((room, old_width + COLUMN_COUNT + parts * PAIR_COLUMN_COUNT), np.int16)
-    pair = np.empty(PAIR_COLUMN_COUNT, np.int16)
+    owners, rows, table = (
+        np.empty(room, np.int64),
+        np.empty((room, parts + 1), np.int64),
+        np.empty((room, width), np.int16),
+    )
+    for column in range(old_width, width):
+        part, measurement = divmod(column - pairs_from, PAIR_COLUMN_COUNT)
+        if part >= 0 and measurement == 0:
+            relate(primitives, old.rows[0, part], seed_row, pair)
+        seed = pair[measurement] if part >= 0 else primitives.values[seed_row, column - old_width]
+        shifts[column] = (OPPOSITE - seed) % 360 * WRAPS[column]
     count = 0
-    for binding, owner in enumerate(owners):
+    for binding in range(len(old.owners)):
+        owner, earlier = old.owners[binding], old.table[binding]
         for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
-            usable = primitives.kinds[row] == kind and (owner > 0 or row == seed_row)
+            usable, values = primitives.kinds[row] == kind and (owner > 0 or row == seed_row), table[count]
             for part in range(parts):
-                new_rows[count, part] = rows[binding, part]
-                usable &= rows[binding, part] != row
+                rows[count, part] = old.rows[binding, part]
+                usable &= old.rows[binding, part] != row
             if not usable:
                 continue
-            new_owners[count], new_rows[count, parts] = owner, row
-            for column in range(old_width):
-                new_table[count, column] = table[binding, column]
-            for column in range(COLUMN_COUNT):
-                new_table[count, old_width + column] = primitives.values[row, column]
+            _place(primitives.values[row], shifts, old_width, values)
+            if not _passes(values, bounds, old_width, pairs_from):
+                continue
             for part in range(parts):
-                relate(primitives, rows[binding, part], row, pair)
-                for column in range(PAIR_COLUMN_COUNT):
-                    new_table[count, old_width + COLUMN_COUNT + part * PAIR_COLUMN_COUNT + column] = pair[
-                        column
-                    ]
-            count += 1
-    for column in range(old_width, new_table.shape[1]):
-        if WRAPS[column]:
-            shifts[column] = (OPPOSITE - new_table[0, column]) % 360
-            for binding in range(count):
-                if new_table[binding, column] != MISSING:
-                    new_table[binding, column] = (new_table[binding, column] + shifts[column]) % 360
-    return new_owners[:count], new_rows[:count], new_table[:count]
+                relate(primitives, old.rows[binding, part], row, pair)
+                _place(pair, shifts, pairs_from + part * PAIR_COLUMN_COUNT, values)
+            for column in range(old_width):
+                values[column] = earlier[column]
+            owners[count], rows[count, parts] = owner, row
+            count += _passes(values, bounds, pairs_from, width)
+    return _Bindings(owners[:count], rows[:count], table[:count])
 
 
 @kernel
-def _histograms(table: Array, owners: Array, weights: Array) -> Array:
-    """Weight by [column, which extreme, sign, value] of each glyph's largest and smallest value.
+def _restricted(bindings: _Bindings, column: int, low: int, high: int) -> _Bindings:
+    """Keep the rows within a bound, in place."""
+    owners, rows, table = bindings
+    count = 0
+    for binding in range(len(owners)):
+        if low <= table[binding, column] <= high:
+            owners[count] = owners[binding]
+            for part in range(rows.shape[1]):
+                rows[count, part] = rows[binding, part]
+            source, target = table[binding], table[count]
+            for each in range(len(source) if count < binding else 0):
+                target[each] = source[each]
+            count += 1
+    return _Bindings(owners[:count], rows[:count], table[:count])
+
+
+@kernel
+def _histograms(table: Array, owners: Array, weights: Array, columns: Array) -> Array:
+    """Weight by [index in `columns`, which extreme, sign, value] of each glyph's largest and smallest value.
 
     A glyph matches if any binding does, so its extremes decide every lower and every upper bound.
     """
-    width = table.shape[1]
-    histograms = np.zeros((width, 2, 2, VALUE_COUNT + 1), np.float32)
-    largest, smallest = np.full(width, MISSING, np.int16), np.full(width, VALUE_COUNT, np.int16)
-    for binding, owner in enumerate(owners):
+    width, bins = table.shape[1], np.uint16(VALUE_COUNT)
+    histograms = np.zeros((len(columns), 2, 2, VALUE_COUNT + 1), np.float32)
+    # Read as unsigned, MISSING is above every value, and so is never the smallest.
+    largest, smallest = np.full(width, MISSING, np.int16), np.full(width, bins, np.uint16)
+    for binding in range(len(owners)):
+        owner, values = owners[binding], table[binding]
         for column in range(width):
-            value = table[binding, column]
-            largest[column] = max(largest[column], value)
-            smallest[column] = min(smallest[column], np.int16(VALUE_COUNT) if value == MISSING else value)
+            largest[column] = max(largest[column], values[column])
+            smallest[column] = min(smallest[column], np.uint16(values[column]))
         if binding + 1 == len(owners) or owners[binding + 1] != owner:
-            sign, weight = int(weights[owner] < 0), np.float32(abs(weights[owner]))
-            for column in range(width):
+            sign, weight = np.uint8(weights[owner] < 0), np.float32(abs(weights[owner]))
+            for index in range(len(columns)):
                 # Both kinds of missing extreme land in the last bin, which no bound reaches.
-                histograms[column, 0, sign, largest[column]] += weight
-                histograms[column, 1, sign, smallest[column]] += weight
-                largest[column], smallest[column] = MISSING, VALUE_COUNT
+                histograms[index, 0, sign, min(np.uint16(largest[columns[index]]), bins)] += weight
+                histograms[index, 1, sign, smallest[columns[index]]] += weight
+            for column in range(width):
+                largest[column], smallest[column] = MISSING, bins
     return histograms
 
 
 @kernel
 def _best_bound(
-    table: Array, owners: Array, weights: Array, allowed: Array, damping: float
+    table: Array, owners: Array, weights: Array, columns: Array, damping: float
 ) -> tuple[float, int, int, int]:
-    histograms = _histograms(table, owners, weights)
+    histograms = _histograms(table, owners, weights, columns)
     best = (0.0, 0, 0, 0)
-    for column in range(table.shape[1]):
+    for index in range(len(columns)):
+        column = np.int64(columns[index])
         seed, top = np.int64(table[0, column]), LARGEST[column]
-        if seed == MISSING or not allowed[column]:
-            continue
         for is_upper in range(2):
             positive = negative = 0.0
             tied_from = -1
             for step in range(top + 1):
                 bound = step if is_upper else top - step
-                more, fewer = histograms[column, is_upper, 0, bound], histograms[column, is_upper, 1, bound]
+                more, fewer = histograms[index, is_upper, 0, bound], histograms[index, is_upper, 1, bound]
                 positive, negative = positive + more, negative + fewer
                 if (bound - seed if is_upper else seed - bound) < MARGINS[column] or positive <= negative:
                     tied_from = -1

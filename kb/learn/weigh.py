@@ -6,6 +6,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from kb.compiled import Array, kernel
 from kb.features.matches import WORD, Matches
 from kb.features.model import VOTES_A_LOG_ODD
+from kb.lanes import in_lanes, load, store
 from kb.recognize.scores import probabilities
 
 EPOCHS = 6
@@ -29,15 +30,16 @@ def refit(
     A model of few classes has none to spare, and is fitted without `hiding`. `offsets` are log odds
     [glyph, label] that the votes add to.
     """
-    start = (
-        np.zeros((len(labels), label_count), np.float32) if offsets is None else offsets.astype(np.float32)
-    )
-    weights = np.zeros((matches.class_count + 1, label_count), np.float32)
+    start = in_lanes(np.zeros((1, label_count)) if offsets is None else offsets, np.float32)
+    lanes = in_lanes(np.zeros((matches.class_count + 1, label_count)), np.float32)
     for epoch in range(EPOCHS):
         shown = random.integers(0, 2**64, (4099, matches.bits.shape[1]), np.uint64)
         shown |= np.uint64(0 if hiding else 2**64 - 1)
         steps = STEP * np.linspace(1 - epoch / EPOCHS, 1 - (epoch + 1) / EPOCHS, len(labels))
-        _descend(matches.bits, shown, labels, random.permutation(len(labels)), steps, start, weights)
+        _descend(
+            matches.bits, shown, labels, random.permutation(len(labels)), steps, start, lanes, label_count
+        )
+    weights = np.hstack(list(lanes))[:, :label_count]
     # With every match shown, each counts half as much. The last row is the bias, which is never hidden.
     votes, biases = weights[:-1] / (1 + hiding), weights[-1]
     return np.rint(VOTES_A_LOG_ODD * votes).astype(np.int64), np.rint(VOTES_A_LOG_ODD * biases).astype(
@@ -66,12 +68,20 @@ def calibrate(scores: Array, labels: Array) -> float:
 
 @kernel
 def _descend(
-    bits: Array, shown: Array, labels: Array, order: Array, steps: Array, start: Array, weights: Array
+    bits: Array,
+    shown: Array,
+    labels: Array,
+    order: Array,
+    steps: Array,
+    start: Array,
+    weights: Array,
+    label_count: int,
 ) -> None:
-    label_count = weights.shape[1]
-    active, scores = np.empty(len(weights), np.int64), np.empty(label_count, np.float32)
+    """`start` and `weights` are in lanes. A `start` of one row serves every glyph."""
+    lanes, rows, width = weights.shape
+    active, scores = np.empty(rows, np.int64), np.zeros(lanes * width, np.float32)
     for turn, glyph in enumerate(order):
-        active[0], count = len(weights) - 1, 1
+        active[0], count = rows - 1, 1
         for word in range(bits.shape[1]):
             rest = bits[glyph, word] & shown[turn % len(shown), word]
             while rest:
@@ -79,11 +89,11 @@ def _descend(
                 count += 1
                 rest &= rest - np.uint64(1)
         highest, total = -np.inf, 0.0
-        for label in range(label_count):
-            scores[label] = start[glyph, label]
-        for index in range(count):
-            for label in range(label_count):
-                scores[label] += weights[active[index], label]
+        for lane in range(lanes):
+            summed = load(start[lane], glyph % start.shape[1])
+            for row in active[:count]:
+                summed = summed + load(weights[lane], row)
+            store(scores, lane, summed)
         for label in range(label_count):
             highest = max(highest, scores[label])
         for label in range(label_count):
@@ -92,6 +102,6 @@ def _descend(
         if scores[labels[glyph]] < (1 - NEGLIGIBLE) * total:
             for label in range(label_count):
                 scores[label] = steps[turn] * ((label == labels[glyph]) - scores[label] / total)
-            for index in range(count):
-                for label in range(label_count):
-                    weights[active[index], label] += scores[label]
+            for lane in range(lanes):
+                for row in active[:count]:
+                    store(weights[lane], row, load(weights[lane], row) + load(scores, lane))

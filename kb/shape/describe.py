@@ -117,6 +117,7 @@ def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, t
         kinds=np.empty(rows, np.uint8),
         values=np.empty((rows, COLUMN_COUNT), np.int16),
         exact=np.empty((rows, EXACT_COUNT), np.float32),
+        footprints=np.empty(rows, np.uint64),
         points=np.empty((rows * MOST_POINTS, 2), np.float32),
         edges=np.empty(rows * MOST_POINTS, np.int16),
     )
@@ -130,7 +131,7 @@ def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, t
     _describe_all(drawn, levels, tolerances, shape.inside_ink, shape.outline, primitives, simplified)
     rows = primitives.starts[-1]
     points = primitives.point_starts[rows]
-    used = (count + 1, rows + 1, rows, rows, rows, points, points)
+    used = (count + 1, rows + 1, rows, rows, rows, rows, points, points)
     return Graphs(
         shape,
         Primitives(*(array[:length].copy() for array, length in zip(primitives, used, strict=True))),
@@ -190,7 +191,10 @@ def _describe_all(
             kind, points = found.kinds[index], found.points[index, :size]
             primitives.kinds[row] = kind
             primitives.point_starts[row + 1] = _copy(points, primitives.points, offset)
+            primitives.footprints[row] = 0
             for step in range(size):
+                place = int(points[step, X] + 7 * points[step, Y])
+                primitives.footprints[row] |= np.uint64(1) << np.uint64(place % 64)
                 primitives.edges[offset + step] = found.edges[index, step]
             measure_primitive(
                 kind, points, canvas, level, vertices, edges, primitives.exact[row], primitives.values[row]

@@ -20,6 +20,8 @@ class Primitives(NamedTuple):
     values: Array
     """int16, a column for each measurement."""
     exact: Array
+    footprints: Array
+    """uint64, with a bit set for each point. Primitives whose bits all differ do not meet."""
     points: Array
     edges: Array
     """For each point, the edge of the simplified graph that leaves it along the primitive, or NO_EDGE."""

@@ -19,7 +19,8 @@ def _relate_walks(primitives: Primitives, a: int, b: int, values: Array) -> None
         primitives.point_starts,
     )
     shared, arrived_on_a = 0.0, True
-    for along_b in range(starts[b], starts[b + 1]):
+    may_meet = primitives.footprints[a] & primitives.footprints[b] != 0
+    for along_b in range(starts[b], starts[b + may_meet]):
         is_last = along_b == starts[b + 1] - 1
         meets, leaves_on_a = False, is_last
         for along_a in range(starts[a], starts[a + 1]):
