@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,7 +29,9 @@ def show_progress() -> None:
 @contextmanager
 def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each amount of work done."""
-    if log.isEnabledFor(logging.INFO) and sys.stderr.isatty():
+    # A terminal has room for one bar.
+    is_foremost = threading.current_thread() is threading.main_thread()
+    if log.isEnabledFor(logging.INFO) and sys.stderr.isatty() and is_foremost:
         from rich.console import Console
         from rich.markup import escape
         from rich.progress import Progress

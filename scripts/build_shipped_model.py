@@ -22,7 +22,7 @@ from kb.features.model import Model
 from kb.features.model_file import load_model, save_model
 from kb.features.names import SHIPPED_FILE
 from kb.learn.neighbours import cut_rows
-from kb.learn.refusal import with_refusal
+from kb.learn.refusal import cut_up, with_refusal
 from kb.page.crops import digest, single_crop, single_crops
 
 SOURCES = {
@@ -86,7 +86,8 @@ def learn_refusal(model: Model, data: Path, examples: Sequence[Example]) -> Mode
     crops = [example.crop.pixels for example in examples]
     refused = ["EMNIST letters a, c, d and e", "drawn marks", "turned, mirrored and struck-out glyphs"]
     return replace(
-        with_refusal(model, crops, others, random), provenance={**model.provenance, "refused": refused}
+        with_refusal(model, crops, cut_up(crops, random), others, random),
+        provenance={**model.provenance, "refused": refused},
     )
 
 

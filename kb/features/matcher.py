@@ -62,10 +62,11 @@ class _Table(NamedTuple):
 class _Scratch(NamedTuple):
     fits: Array
     """[part, primitive]: the classes whose part it fits."""
-    candidates: Array
-    """[part, candidate]: the primitives that fit the part of some class."""
+    listed: Array
+    """Pairs of primitives, each as first * MOST_PRIMITIVES + second."""
+    unmeasured: Array
     pairs: Array
-    """The relations of a group's glyphs, measured when they are first needed."""
+    """The relations of a group's glyphs, measured when they are first needed. The last row is spare."""
     pair_starts: Array
     """For each glyph of the group, where its square of pairs starts."""
 
@@ -134,7 +135,7 @@ def _filled(bits: Array, places: Array, lane_count: int) -> _Table:
 
 @leaf_kernel
 def _row(table: _Table, row: int) -> Lane:
-    return load(table.lanes, table.numbers[row])
+    return load(table.lanes, table.numbers[np.uint64(row)])
 
 
 @leaf_kernel
@@ -151,38 +152,8 @@ def _fits(primitives: Primitives, table: _Table, row: int, part: int) -> Lane:
 
 
 @leaf_kernel
-def _candidates(wanted: Lane, rows: range, part: int, scratch: _Scratch) -> int:
-    """List the primitives that fit a part of any wanted class, and return how many there are."""
-    count = 0
-    for index in range(len(rows)):
-        scratch.candidates[part, count] = index
-        count += any_set(wanted & load(scratch.fits[part], index))
-    return count
-
-
-@leaf_kernel
-def _related(
-    bits: Lane,
-    primitives: Primitives,
-    table: _Table,
-    owner: int,
-    rows: range,
-    first: int,
-    second: int,
-    pairs: Array,
-) -> Lane:
-    """Those of the classes whose ranges on a pair hold between two of a glyph's primitives."""
-    if first == second or not any_set(bits):
-        return _row(table, NOTHING)
-    values = pairs[first * len(rows) + second]
-    if values[PAIR_COLUMN.bearing] == MISSING:
-        relate(primitives, rows.start + first, rows.start + second, values)
-    return _allowed(bits, table, owner, values, PAIR_COLUMN_COUNT)
-
-
-@leaf_kernel
-def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scratch) -> Lane:
-    rows, fits = range(primitives.starts[glyph], primitives.starts[glyph + 1]), scratch.fits
+def _match_parts(primitives: Primitives, table: _Table, rows: range, fits: Array) -> tuple[Lane, Lane]:
+    """The classes that match by their first two parts alone, and those that then need more."""
     any_first = any_second = both = _row(table, NOTHING)
     for row in rows:
         first, second = _fits(primitives, table, row, A), _fits(primitives, table, row, B)
@@ -190,35 +161,87 @@ def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scr
         store(fits[B], row - rows.start, second)
         both = both | any_first & second | any_second & first
         any_first, any_second = any_first | first, any_second | second
-    # That settles all but the classes with ranges on a pair or with a third part.
     is_settled = _row(table, ENDS_AT + B) & ~_row(table, RELATED)
-    matched, wanted = any_first & _row(table, ENDS_AT + A) | both & is_settled, both & ~is_settled
+    return any_first & _row(table, ENDS_AT + A) | both & is_settled, both & ~is_settled
+
+
+@leaf_kernel
+def _list_pairs(wanted: Lane, count: int, scratch: _Scratch) -> int:
+    """List the pairs of primitives that fit the first two parts of a wanted class. Returns how many.
+
+    Here and in `_measure`, a row is written and then counted or not, as a branch would be mispredicted.
+    """
+    fits, listed, seconds = scratch.fits, scratch.listed, scratch.unmeasured
+    pair_count = second_count = 0
+    for b in range(count):
+        seconds[second_count] = b
+        second_count += any_set(wanted & load(fits[B], b))
+    for a in range(count):
+        first = wanted & load(fits[A], a)
+        for b in seconds[: second_count * any_set(first)]:
+            listed[np.uint64(pair_count)] = a * MOST_PRIMITIVES + b
+            pair_count += any_set(first & load(fits[B], b)) & (a != b)
+    return pair_count
+
+
+@leaf_kernel
+def _measure(primitives: Primitives, rows: range, listed: Array, pairs: Array, unmeasured: Array) -> None:
+    count = 0
+    for pair in listed:
+        unmeasured[np.uint64(count)] = pair
+        count += pairs[_place(rows, pair), PAIR_COLUMN.bearing] == MISSING
+    for pair in unmeasured[:count]:
+        a, b = divmod(pair, MOST_PRIMITIVES)
+        relate(primitives, np.uint32(rows.start + a), np.uint32(rows.start + b), pairs[_place(rows, pair)])
+
+
+@leaf_kernel
+def _place(rows: range, pair: int) -> int:
+    return np.uint64(pair // MOST_PRIMITIVES * len(rows) + pair % MOST_PRIMITIVES)
+
+
+@leaf_kernel
+def _with_third(
+    two: Lane, primitives: Primitives, table: _Table, rows: range, pair: int, spare: Array
+) -> Lane:
+    """Those of the classes that some third primitive completes. They are few, so nothing is kept."""
+    matched, (a, b) = _row(table, NOTHING), divmod(pair, MOST_PRIMITIVES)
+    for c in rows:
+        three = two & _fits(primitives, table, c, C) & ~matched
+        if c != rows.start + a and c != rows.start + b:
+            for owner, earlier in ((AC, a), (BC, b)):
+                if any_set(three):
+                    relate(primitives, np.uint32(rows.start + earlier), np.uint32(c), spare)
+                    three = _allowed(three, table, owner, spare, PAIR_COLUMN_COUNT)
+            matched = matched | three
+    return matched
+
+
+@leaf_kernel
+def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scratch) -> Lane:
+    rows, fits = range(primitives.starts[glyph], primitives.starts[glyph + 1]), scratch.fits
+    matched, wanted = _match_parts(primitives, table, rows, fits)
     if not any_set(wanted):
         return matched
-    has_third = any_set(wanted & _row(table, ENDS_AT + C))
-    for row in range(rows.start, rows.stop if has_third else rows.start):
-        store(fits[C], row - rows.start, _fits(primitives, table, row, C))
     pairs = scratch.pairs[scratch.pair_starts[glyph % GROUP] :]
-    firsts, seconds = _candidates(wanted, rows, A, scratch), _candidates(wanted, rows, B, scratch)
-    for a in scratch.candidates[A, :firsts]:
-        for b in scratch.candidates[B, :seconds]:
-            two = load(fits[A], a) & load(fits[B], b) & wanted & ~matched
-            two = _related(two, primitives, table, AB, rows, a, b, pairs)
-            matched = matched | two & _row(table, ENDS_AT + B)
-            for c in range(len(rows) if has_third and any_set(two & ~matched) else 0):
-                three = two & load(fits[C], c) & ~matched
-                for owner, earlier in ((AC, a), (BC, b)):
-                    three = _related(three, primitives, table, owner, rows, earlier, c, pairs)
-                matched = matched | three
+    listed = scratch.listed[: _list_pairs(wanted, len(rows), scratch)]
+    _measure(primitives, rows, listed, pairs, scratch.unmeasured)
+    for pair in listed:
+        two = wanted & load(fits[A], pair // MOST_PRIMITIVES) & load(fits[B], pair % MOST_PRIMITIVES)
+        two = _allowed(two, table, AB, pairs[_place(rows, pair)], PAIR_COLUMN_COUNT)
+        matched = matched | two & _row(table, ENDS_AT + B)
+        if any_set(two & ~matched):
+            matched = matched | _with_third(two & ~matched, primitives, table, rows, pair, scratch.pairs[-1])
     return matched
 
 
 @kernel
 def _match(primitives: Primitives, tables: _Table, order: Array, first: int, stop: int, bits: Array) -> None:
     scratch = _Scratch(
-        np.empty((C + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
-        np.empty((C + 1, MOST_PRIMITIVES), np.int64),
-        np.empty((GROUP * MOST_PRIMITIVES**2, PAIR_COLUMN_COUNT), np.int16),
+        np.empty((B + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
+        np.empty(MOST_PRIMITIVES**2, np.uint16),
+        np.empty(MOST_PRIMITIVES**2, np.uint16),
+        np.empty((GROUP * MOST_PRIMITIVES**2 + 1, PAIR_COLUMN_COUNT), np.int16),
         np.empty(GROUP, np.int64),
     )
     matched = np.empty(LANE_WORDS, np.uint64)

@@ -150,12 +150,12 @@ class Draft:
 
 
 @leaf_kernel
-def _place(values: Array, shifts: Array, column: int, target: Array) -> None:
+def _place(values: Array, count: int, shifts: Array, column: int, target: Array) -> None:
     """Copy measurements into a row of the table from that column on, turning the directions."""
     own_shifts, own_target = shifts[column:], target[column:]
-    for index in range(len(values)):
+    for index in range(count):
         turned = np.int16(values[index] + own_shifts[index])
-        turned = np.int16(turned - 360) if own_shifts[index] > 0 and turned >= 360 else turned
+        turned = np.int16(turned - 360) if (own_shifts[index] > 0) & (turned >= 360) else turned
         own_target[index] = values[index] if values[index] == MISSING else turned
 
 
@@ -168,6 +168,42 @@ def _passes(values: Array, bounds: Array, start: int, stop: int) -> bool:
         if start <= column < stop:
             passes &= (bounds[index, 1] <= values[column]) & (values[column] <= bounds[index, 2])
     return passes
+
+
+@leaf_kernel
+def _extend(
+    primitives: Primitives,
+    glyphs: Array,
+    old: _Bindings,
+    seed_row: int,
+    shifts: Array,
+    bounds: Array,
+    new: _Bindings,
+    pair: Array,
+) -> int:
+    (owners, rows, table), kind, parts = new, primitives.kinds[seed_row], old.rows.shape[1]
+    old_width, pairs_from, width = old.table.shape[1], old.table.shape[1] + COLUMN_COUNT, table.shape[1]
+    count = 0
+    for binding in range(len(old.owners)):
+        owner, earlier = old.owners[binding], old.table[binding]
+        for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
+            usable, values = primitives.kinds[row] == kind and (owner > 0 or row == seed_row), table[count]
+            for part in range(parts):
+                rows[count, part] = old.rows[binding, part]
+                usable &= old.rows[binding, part] != row
+            if not usable:
+                continue
+            _place(primitives.values[row], COLUMN_COUNT, shifts, old_width, values)
+            if not _passes(values, bounds, old_width, pairs_from):
+                continue
+            for part in range(parts):
+                relate(primitives, np.uint32(old.rows[binding, part]), np.uint32(row), pair)
+                _place(pair, PAIR_COLUMN_COUNT, shifts, pairs_from + part * PAIR_COLUMN_COUNT, values)
+            for column in range(old_width):
+                values[column] = earlier[column]
+            owners[count], rows[count, parts] = owner, row
+            count += _passes(values, bounds, pairs_from, width)
+    return count
 
 
 @kernel
@@ -189,29 +225,10 @@ def _extended(
     for column in range(old_width, width):
         part, measurement = divmod(column - pairs_from, PAIR_COLUMN_COUNT)
         if part >= 0 and measurement == 0:
-            relate(primitives, old.rows[0, part], seed_row, pair)
+            relate(primitives, np.uint32(old.rows[0, part]), np.uint32(seed_row), pair)
         seed = pair[measurement] if part >= 0 else primitives.values[seed_row, column - old_width]
         shifts[column] = (OPPOSITE - seed) % 360 * WRAPS[column]
-    count = 0
-    for binding in range(len(old.owners)):
-        owner, earlier = old.owners[binding], old.table[binding]
-        for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
-            usable, values = primitives.kinds[row] == kind and (owner > 0 or row == seed_row), table[count]
-            for part in range(parts):
-                rows[count, part] = old.rows[binding, part]
-                usable &= old.rows[binding, part] != row
-            if not usable:
-                continue
-            _place(primitives.values[row], shifts, old_width, values)
-            if not _passes(values, bounds, old_width, pairs_from):
-                continue
-            for part in range(parts):
-                relate(primitives, old.rows[binding, part], row, pair)
-                _place(pair, shifts, pairs_from + part * PAIR_COLUMN_COUNT, values)
-            for column in range(old_width):
-                values[column] = earlier[column]
-            owners[count], rows[count, parts] = owner, row
-            count += _passes(values, bounds, pairs_from, width)
+    count = _extend(primitives, glyphs, old, seed_row, shifts, bounds, _Bindings(owners, rows, table), pair)
     return _Bindings(owners[:count], rows[:count], table[:count])
 
 

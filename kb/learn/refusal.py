@@ -10,7 +10,7 @@ from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.model import NO_GLYPH, Model, Refusal
 from kb.learn.examples import pool
-from kb.learn.neighbours import cut_rows
+from kb.learn.neighbours import Cuttings, cut_rows
 from kb.learn.propose import Booster, Growth
 from kb.learn.weigh import refit
 from kb.recognize.judge import support
@@ -24,8 +24,17 @@ LOOK_ALIKE = 0.2
 stem of a 4 is a 1. Training against it would refuse real glyphs."""
 
 
+def cut_up(crops: Sequence[Array], random: np.random.Generator) -> Cuttings:
+    """The fragments and merged pairs that a refusal learns from. They need no model."""
+    return cut_rows(crops, min(2 * len(crops), int(40 * len(crops) ** 0.5)), random)
+
+
 def with_refusal(
-    model: Model, crops: Sequence[Array], others: Sequence[Array], random: np.random.Generator
+    model: Model,
+    crops: Sequence[Array],
+    cuttings: Cuttings,
+    others: Sequence[Array],
+    random: np.random.Generator,
 ) -> Model:
     """`crops` are the model's examples, and `others` any marks that it should refuse besides fragments."""
     size, engine = len(crops) ** 0.5, MemoryEngine(model.classes)
@@ -34,7 +43,7 @@ def with_refusal(
         _, scores = view_scores(model, engine, graphs)
         return support(scores, model.temperature), scores.argmax(axis=1)
 
-    whole, spoilt, merged = cut_rows(crops, min(2 * len(crops), int(40 * size)), random)
+    whole, spoilt, merged = cuttings
     kept = [crops[index] for index in random.permutation(len(crops))[: int(100 * size)]]
     glyphs = _with_copies([*kept, *(pixels for _, pixels in whole)], int(200 * size), model, random)
     supports, answers = supported(glyphs.part(0, len(kept)))

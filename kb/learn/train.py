@@ -1,6 +1,8 @@
 """Training: read the examples from Neo4j, propose classes, select them by query, weigh them, publish."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,7 +15,7 @@ from kb.features.model import VOTES_A_LOG_ODD, Model, SelectionStep
 from kb.learn.fit import Lesson
 from kb.learn.presets import Preset
 from kb.learn.propose import Proposal
-from kb.learn.refusal import with_refusal
+from kb.learn.refusal import cut_up, with_refusal
 from kb.progress import log
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Transaction
@@ -45,7 +47,9 @@ def train(
         f"Training on {len(lesson.used):,} glyphs of {len(lesson.names)} labels, {len(held):,} to validate"
     )
 
-    with staging(database, lesson.names) as run:
+    # Staging keeps Neo4j busy on one core, so other work goes on beside it.
+    with ThreadPoolExecutor(1) as beside, ExitStack() as staged:
+        run = staged.enter_context(staging(database, lesson.names))
         for query in queries:
             run.check(query)
         proposals = lesson.propose()
@@ -54,18 +58,20 @@ def train(
         keys = [glyph.key for glyph in held]
         keys += run.stage_copies(copies, [lesson.names[label] for label in copy_labels])
         matches = make_engine([each.feature for each in proposals]).match_stored(keys, preset.shape)
+        random = np.random.default_rng(seed)
+        cuttings = beside.submit(cut_up, lesson.crops, random) if preset.refuses or to_refuse else None
         steps = _select(run, proposals, preset.shape, keys, matches, queries)
         kept, overlaps = run.survivors()
+        beside.submit(staged.pop_all().close)
 
-    matches = Matches.from_dense(matches.dense()[:, kept])
-    labels = np.concatenate([lesson.labels[lesson.held], copy_labels])
-    model = lesson.model([proposals[position] for position in kept], matches, labels, provenance)
-    model = replace(model, name=name, overlaps=tuple(overlaps), selection=tuple(steps))
-    if preset.refuses or to_refuse:
-        log.info('Learning "not a glyph"')
-        model = with_refusal(
-            model, lesson.crops, [glyph.crop for glyph in to_refuse], np.random.default_rng(seed)
-        )
+        matches = Matches.from_dense(matches.dense()[:, kept])
+        labels = np.concatenate([lesson.labels[lesson.held], copy_labels])
+        model = lesson.model([proposals[position] for position in kept], matches, labels, provenance)
+        model = replace(model, name=name, overlaps=tuple(overlaps), selection=tuple(steps))
+        if cuttings:
+            log.info('Learning "not a glyph"')
+            others = [glyph.crop for glyph in to_refuse]
+            model = with_refusal(model, lesson.crops, cuttings.result(), others, random)
 
     def publish(transaction: Transaction) -> None:
         write_model(transaction, model)

@@ -21,8 +21,8 @@ FILTER_WIDTH = 0.1
 """Of the uniform filter, as a share of the frame: a little under the width of a stroke."""
 TINY, ENLARGEMENT = 18, 3
 """Pixels. A crop this small is first enlarged by a cubic, as linear sampling would blur its loops shut."""
-BATCH = 256
-"""Glyphs a kernel call: enough to hide Python's overhead, few enough to share out among cores."""
+BATCH = 80
+"""Glyphs a kernel call. With more, the room for the worst case comes in huge pages, which are slow to clear."""
 
 
 def describe(
@@ -108,7 +108,6 @@ def _repaired(drawn: Array, to_crop: Array, shape: ShapeSettings, passes: Array)
 
 
 def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, tolerances: Array) -> Graphs:
-    # Room for the worst case costs nothing until it is written to.
     count = len(drawn)
     rows = count * MOST_PRIMITIVES
     primitives = Primitives(

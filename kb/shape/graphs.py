@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from kb.compiled import Array, kernel
+from kb.parallel import on_all_cores
 from kb.shape.found import NO_EDGE
 from kb.shape.settings import ShapeSettings
 
@@ -42,14 +44,18 @@ Table = TypeVar("Table", Primitives, SimplifiedGraphs)
 
 
 def _joined(tables: Sequence[Table]) -> Table:
-    columns = []
-    for position, name in enumerate(tables[0]._fields):
-        arrays: list[Array] = [table[position] for table in tables]
-        if name.endswith("starts"):
-            columns.append(np.cumsum(np.concatenate([[0], *map(np.diff, arrays)])))
-        else:
-            columns.append(np.concatenate(arrays))
-    return type(tables[0])(*columns)
+    def column(name: str) -> Array:
+        arrays: list[Array] = [getattr(table, name) for table in tables]
+        if not name.endswith("starts"):
+            return np.concatenate(arrays)
+        offsets = accumulate((starts[-1] for starts in arrays), initial=0)
+        return np.concatenate(
+            [[0], *(starts[1:] + offset for starts, offset in zip(arrays, offsets, strict=False))]
+        )
+
+    # Threads pay only where there is much to copy, as in training.
+    mapped = on_all_cores if len(tables[0][0]) > 1000 else map
+    return type(tables[0])(*mapped(column, tables[0]._fields))
 
 
 @dataclass(frozen=True)
