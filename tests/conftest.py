@@ -3,11 +3,11 @@
 import os
 import secrets
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
 import docker
 import pytest
 from hypothesis import HealthCheck, settings
+from outcome import Outcome
 from support import bundled
 
 from kb import KnowledgeBase
@@ -116,23 +116,6 @@ def stocked(small_model, knowledge, digits_file):
     knowledge.ingest(digits_file, "digits")
     knowledge.database.transact(lambda transaction: write_model(transaction, small_model))
     return knowledge
-
-
-@dataclass
-class Outcome:
-    code: int
-    out: str
-    err: str
-
-    def failed_with(self, cause, code=1):
-        """Whether it ended with one line of error that names the cause."""
-        errors = [line for line in self.err.splitlines() if line.startswith("kb: ")]
-        return (
-            self.code == code
-            and len(errors) == 1
-            and cause in errors[0]
-            and self.err.endswith(errors[0] + "\n")
-        )
 
 
 @pytest.fixture

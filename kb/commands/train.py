@@ -13,7 +13,7 @@ def train(
         str | None, typer.Option(metavar="MODEL", help="A name that no stored model has.")
     ] = None,
     preset: Annotated[
-        str, typer.Option(metavar="default|compact|paper", help="How to propose classes.")
+        str, typer.Option(metavar="default|quick|compact|paper", help="How to propose classes.")
     ] = "default",
     where: Annotated[
         str | None,

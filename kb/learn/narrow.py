@@ -65,14 +65,12 @@ class Draft:
         self, primitives: Primitives, glyphs: Array, weights: Array, damping: float, allowed: Array
     ) -> None:
         self._primitives, self._glyphs, self._damping, self._allowed = primitives, glyphs, damping, allowed
-        self.weights = weights
-        self._start()
-
-    def _start(self) -> None:
-        count = len(self._glyphs)
+        self.weights, count = weights, len(glyphs)
         self._bindings = _Bindings(
             np.arange(count), np.empty((count, 0), np.int64), np.empty((count, 0), np.int16)
         )
+        self._starts = [self._bindings]
+        """The bindings with no part, and with the first and no bounds. A rebuild starts from these."""
         self._shifts = np.zeros(len(COLUMNS), np.int16)
         self._seed_rows: list[int] = []
         self._bounds: list[tuple[int, int, int]] = []
@@ -104,10 +102,14 @@ class Draft:
     def add_part(self, seed_row: int) -> None:
         """Add a part of the kind of the seed's primitive in that row."""
         self._seed_rows.append(seed_row)
-        bounds = np.array(self._bounds, np.int64).reshape(-1, 3)
         self._bindings = _extended(
-            self._primitives, self._glyphs, self._bindings, seed_row, self._shifts, bounds
+            self._primitives, self._glyphs, self._bindings, seed_row, self._shifts, self._bound_rows()
         )
+        if len(self._seed_rows) == 1:
+            self._starts[1:] = [self._bindings]
+
+    def _bound_rows(self) -> Array:
+        return np.array(self._bounds, np.int64).reshape(-1, 3)
 
     def add_bound(self) -> bool:
         """Add the bound on an allowed column that gains most. False if none gains."""
@@ -117,7 +119,7 @@ class Draft:
         if gain <= self.gain * LEAST_IMPROVEMENT:
             return False
         self._bounds.append((column, low, high))
-        self._bindings = _restricted(self._bindings, column, low, high)
+        self._bindings = _restricted(self._bindings, np.array(self._bounds[-1:]))
         return True
 
     def refine(self) -> None:
@@ -127,9 +129,9 @@ class Draft:
             self.add_bound()
 
     def _rebuild(self, seed_rows: Sequence[int], bounds: Sequence[tuple[int, int, int]]) -> None:
-        self._start()
-        self._bounds = list(bounds)
-        for seed_row in seed_rows:
+        self._seed_rows, self._bounds = list(seed_rows[:1]), list(bounds)
+        self._bindings = _restricted(self._starts[len(self._seed_rows)], self._bound_rows())
+        for seed_row in seed_rows[1:]:
             self.add_part(seed_row)
 
     def feature_class(self) -> FeatureClass:
@@ -160,13 +162,13 @@ def _place(values: Array, count: int, shifts: Array, column: int, target: Array)
 
 
 @leaf_kernel
-def _passes(values: Array, bounds: Array, start: int, stop: int) -> bool:
+def _passes(table: Array, row: int, bounds: Array, start: int, stop: int) -> bool:
     """Whether a row keeps the bounds on the columns from `start` to `stop`."""
     passes = True
     for index in range(len(bounds)):
         column = bounds[index, 0]
         if start <= column < stop:
-            passes &= (bounds[index, 1] <= values[column]) & (values[column] <= bounds[index, 2])
+            passes &= (bounds[index, 1] <= table[row, column]) & (table[row, column] <= bounds[index, 2])
     return passes
 
 
@@ -194,7 +196,7 @@ def _extend(
             if not usable:
                 continue
             _place(primitives.values[row], COLUMN_COUNT, shifts, old_width, values)
-            if not _passes(values, bounds, old_width, pairs_from):
+            if not _passes(table, count, bounds, old_width, pairs_from):
                 continue
             for part in range(parts):
                 relate(primitives, np.uint32(old.rows[binding, part]), np.uint32(row), pair)
@@ -202,7 +204,7 @@ def _extend(
             for column in range(old_width):
                 values[column] = earlier[column]
             owners[count], rows[count, parts] = owner, row
-            count += _passes(values, bounds, pairs_from, width)
+            count += _passes(table, count, bounds, pairs_from, width)
     return count
 
 
@@ -233,20 +235,25 @@ def _extended(
 
 
 @kernel
-def _restricted(bindings: _Bindings, column: int, low: int, high: int) -> _Bindings:
-    """Keep the rows within a bound, in place."""
-    owners, rows, table = bindings
-    count = 0
-    for binding in range(len(owners)):
-        if low <= table[binding, column] <= high:
-            owners[count] = owners[binding]
-            for part in range(rows.shape[1]):
-                rows[count, part] = rows[binding, part]
-            source, target = table[binding], table[count]
-            for each in range(len(source) if count < binding else 0):
-                target[each] = source[each]
-            count += 1
-    return _Bindings(owners[:count], rows[:count], table[:count])
+def _restricted(old: _Bindings, bounds: Array) -> _Bindings:
+    """The bindings that keep those of the bounds that are on their columns."""
+    width, kept, count = old.table.shape[1], np.empty(len(old.owners) + 1, np.int64), 0
+    for binding in range(len(old.owners)):
+        kept[count] = binding
+        count += _passes(old.table, binding, bounds, 0, width)
+    new = _Bindings(
+        np.empty(count, np.int64),
+        np.empty((count, old.rows.shape[1]), np.int64),
+        np.empty((count, width), np.int16),
+    )
+    for binding in range(count):
+        earlier = np.uint64(kept[binding])
+        new.owners[binding] = old.owners[earlier]
+        for part in range(old.rows.shape[1]):
+            new.rows[binding, part] = old.rows[earlier, part]
+        for column in range(width):
+            new.table[binding, column] = old.table[earlier, column]
+    return new
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from kb.learn.paper import paper_proposals
 from kb.learn.propose import Booster, Growth, Proposal
 from kb.learn.signatures import signatures
 from kb.shape.settings import ShapeSettings
+
+QUICK_SHARE = 0.3
+"""Of the default's copies and classes, that the quick preset makes. Growing costs their product."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +44,22 @@ def _default_copies(examples: int) -> int:
     return int(1900 * examples**0.5)
 
 
-def _default_proposals(
-    pool: Pool, label_count: int, random: np.random.Generator, make_engine: EngineMaker
+def _quick_copies(examples: int) -> int:
+    return int(QUICK_SHARE * _default_copies(examples))
+
+
+def _boosted_proposals(
+    effort: float, pool: Pool, label_count: int, random: np.random.Generator, make_engine: EngineMaker
 ) -> list[Proposal]:
-    # 2,000 at 1,000 examples and 6,800 at 60,000. Beyond that, more classes stop helping.
-    count = max(int(270 * pool.originals**0.3), 30 * label_count)
+    # At full effort, 2,000 at 1,000 examples and 6,800 at 60,000. Beyond that, more classes stop helping.
+    count = max(int(effort * 270 * pool.originals**0.3), 30 * label_count)
     booster = Booster(pool.graphs, pool.labels, np.zeros((len(pool.labels), label_count)))
     # A pass over a large pool costs the same for any number of classes up to a word of them.
     growth = Growth(at_once=min(60, max(20, count // 1000 * 10)))
-    booster.add(signatures(pool, label_count, 2 + int(pool.originals**0.5 / 5), random), growth.learning_rate)
+    booster.add(
+        signatures(pool, label_count, 2 + int(effort**2 * pool.originals**0.5 / 5), random),
+        growth.learning_rate,
+    )
     booster.grow((np.arange(count) % label_count).tolist(), growth, random)
     return booster.proposals
 
@@ -59,7 +70,8 @@ PAPER_SHAPE = ShapeSettings(size=200, deslant=False, threshold=10, inside_ink=Tr
 PRESETS = {
     preset.name: preset
     for preset in (
-        Preset("default", ShapeSettings(), _default_copies, _default_proposals, refuses=True),
+        Preset("default", ShapeSettings(), _default_copies, partial(_boosted_proposals, 1), refuses=True),
+        Preset("quick", ShapeSettings(), _quick_copies, partial(_boosted_proposals, QUICK_SHARE)),
         Preset("compact", ShapeSettings(), _default_copies, compact_proposals, "train/compact", hiding=False),
         Preset(
             "paper", PAPER_SHAPE, lambda _: 0, paper_proposals, "train/paper", Rule.COVERAGE, holds_out=False

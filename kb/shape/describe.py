@@ -22,7 +22,7 @@ FILTER_WIDTH = 0.1
 TINY, ENLARGEMENT = 18, 3
 """Pixels. A crop this small is first enlarged by a cubic, as linear sampling would blur its loops shut."""
 BATCH = 80
-"""Glyphs a kernel call. With more, the room for the worst case comes in huge pages, which are slow to clear."""
+"""Glyphs a kernel call. With more, the room for the worst case takes huge pages, which clear slowly."""
 
 
 def describe(
