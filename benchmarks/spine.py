@@ -3,48 +3,30 @@
 It runs the `kb` command in a throwaway home, and rewrites the table of docs/database.md.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import MNIST_TEST, ROOT, Bench, publish
+from harness import MNIST_TEST, Bench, publish
+from timing import kb, kb_seconds, throwaway_home
 
 COUNTS = "MATCH (n) RETURN count(n) AS nodes, COUNT { ()-->() } AS relationships"
 
 
 def spine(bench: Bench) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as scratch:
-        settings = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-
-        def kb(*arguments: str | Path) -> str:
-            command = [sys.executable, ROOT / "cli.py", *arguments]
-            home = {"KB_HOME": str(Path(scratch, "home"))}
-            return subprocess.run(
-                command, env=settings | home, check=True, stdout=subprocess.PIPE, text=True
-            ).stdout
-
-        try:
-            start = time.monotonic()
-            kb("demo")
-            seconds = time.monotonic() - start
-            verified = kb("verify", "--model", "demo").strip()
-            np.savez(stack := Path(scratch, "unseen.npz"), images=bench.stack(MNIST_TEST)[0][:1000])
-            before = kb("query", COUNTS)
-            memory, cypher = (
-                kb("recognize", stack, "--single", "--model", "demo", "--format", "jsonl", "--engine", engine)
-                for engine in ("memory", "cypher")
-            )
-            is_unchanged = kb("query", COUNTS) == before
-            kb("model", "export", "demo", first := Path(scratch, "first.json"))
-            kb("train", "bundled", "--no-refusal", "--out", second := Path(scratch, "second.json"))
-            is_repeatable = first.read_bytes() == second.read_bytes()
-        finally:
-            kb("db", "stop")
+    with throwaway_home() as scratch:
+        seconds = kb_seconds("demo")
+        verified = kb("verify", "--model", "demo").strip()
+        np.savez(stack := Path(scratch, "unseen.npz"), images=bench.stack(MNIST_TEST)[0][:1000])
+        before = kb("query", COUNTS)
+        memory, cypher = (
+            kb("recognize", stack, "--single", "--model", "demo", "--format", "jsonl", "--engine", engine)
+            for engine in ("memory", "cypher")
+        )
+        is_unchanged = kb("query", COUNTS) == before
+        kb("model", "export", "demo", first := Path(scratch, "first.json"))
+        kb("train", "bundled", "--no-refusal", "--out", second := Path(scratch, "second.json"))
+        is_repeatable = first.read_bytes() == second.read_bytes()
     same = sum(one == other for one, other in zip(memory.splitlines(), cypher.splitlines(), strict=True))
     return {
         "rows": [

@@ -10,7 +10,9 @@ from outcome import Outcome
 PAUSING = """
 import importlib, itertools, sys
 from kb.commands.app import main
+from kb.store import database
 
+database.RETRY_SECONDS = 1  # or a killed server would be waited for
 module, _, name = sys.argv[1].rpartition(".")
 module, calls = importlib.import_module(module), itertools.count(1)
 step = getattr(module, name)

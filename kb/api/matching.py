@@ -58,7 +58,9 @@ def load(database: Database, reference: ModelReference) -> str:
     if found.name == shipped_name() and summary and not summary.has_matches:
         log.info("Matching the shipped model with the dataset %s (once)", FIRST_GLYPHS)
         ingest(database, FIRST_GLYPHS, read_source(FIRST_GLYPHS), model.shape)
-        record_matches(database, model, glyphs.read_glyphs(database, [FIRST_GLYPHS]), MATCHED)
+        first = glyphs.read_glyphs(database, [FIRST_GLYPHS])
+        # In one transaction, since any match at all marks this as done.
+        record_matches(database, model, first, MATCHED, at_once=len(first))
     return model.name
 
 

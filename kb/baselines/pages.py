@@ -58,8 +58,8 @@ def page_trials(pages: Pages, results: Results, model: Model | None = None) -> l
     no_rapidocr = not (find_spec("rapidocr") and find_spec("onnxruntime"))
     no_tesseract = not shutil.which("tesseract")
     readers: list[tuple[str, bool, Callable[[], Reader]]] = [
-        ("rapidocr", no_rapidocr, partial(_rapidocr, True)),
-        ("rapidocr-line", no_rapidocr, partial(_rapidocr, False)),
+        ("rapidocr", no_rapidocr, partial(rapidocr_reader, True)),
+        ("rapidocr-line", no_rapidocr, partial(rapidocr_reader, False)),
         ("tesseract", no_tesseract, lambda: partial(_tesseract, TESSERACT_BLOCK)),
         ("tesseract-line", no_tesseract, lambda: partial(_tesseract, TESSERACT_LINE)),
         (OURS, False, partial(_ours, model)),
@@ -98,13 +98,13 @@ def _ours(model: Model | None) -> Reader:
     return lambda page: recognizer.read(page).text
 
 
-def _rapidocr(finds_lines: bool) -> Reader:
+def rapidocr_reader(finds_lines: bool, threads: int = 1) -> Reader:
     from rapidocr import RapidOCR
 
     # More threads would spin while they wait, which counts as CPU time. The step that turns lines
     # upside down is off, as the pages are upright.
     engine = RapidOCR(
-        params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
+        params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": threads}
     )
 
     def read(page: Array) -> str:

@@ -13,9 +13,7 @@ def demo() -> None:
     from kb.store.models import unique_name
 
     with KnowledgeBase.open() as knowledge:
-        log.info(
-            "1/4 Storing the bundled digits as graphs (the first run also compiles, for about half a minute)"
-        )
+        log.info("1/4 Storing the bundled digits as graphs")
         stored = knowledge.ingest("bundled", DATASET)
         log.info("2/4 Learning feature classes")
         model = knowledge.train(DATASET, name=unique_name(knowledge.database, "demo"), refusal=False)

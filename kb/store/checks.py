@@ -33,13 +33,18 @@ def checked_glyphs(database: Database, model: str) -> list[CheckedGlyph]:
 
 
 def record_matches(
-    database: Database, model: Model, glyphs: Sequence[StoredGlyph], role: str, in_cypher: bool = False
+    database: Database,
+    model: Model,
+    glyphs: Sequence[StoredGlyph],
+    role: str,
+    in_cypher: bool = False,
+    at_once: int = GLYPHS_A_TRANSACTION,
 ) -> int:
     """Match glyphs with a stored model, and return the number of matches. Stopping loses nothing."""
     ensure_graphs(database, glyphs, model.shape)
     engine, total = MemoryEngine(model.classes), 0
     with progress("Recording matches", len(glyphs)) as advance:
-        for start, stop in spans(len(glyphs), GLYPHS_A_TRANSACTION):
+        for start, stop in spans(len(glyphs), at_once):
             keys = [glyph.key for glyph in glyphs[start:stop]]
             if in_cypher:
                 matches = CypherEngine(database, model.classes).match_stored(keys, model.shape)

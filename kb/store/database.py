@@ -20,6 +20,7 @@ OLDEST_NEO4J = (5, 26)
 CONNECT_SECONDS = 10.0
 RETRY_SECONDS = 10.0
 """How long a write is tried again after a deadlock with another command."""
+HALT_SIGNS = ("Could not append transaction", "Could not apply the transaction", "critical error")
 
 Row = dict[str, Any]
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
@@ -28,6 +29,10 @@ Result = TypeVar("Result")
 
 class WriteRefused(KbError):
     """A query that was run to read tried to write."""
+
+
+class ServerHalted(KbError):
+    """Neo4j could not write its log, and answers nothing until it is restarted. What it committed is safe."""
 
 
 def run(transaction: Transaction, query: str, /, **parameters: Any) -> list[Row]:
@@ -79,6 +84,14 @@ class Database:
                 uri, username, os.environ.get("NEO4J_PASSWORD", ""), os.environ.get("NEO4J_DATABASE") or None
             )
         server = LocalServer(home_folder())
+        try:
+            return Database._local(server)
+        except ServerHalted:
+            server.stop()
+            return Database._local(server)
+
+    @staticmethod
+    def _local(server: LocalServer) -> "Database":
         state, lease = server.use()
         return Database(state.uri, USERNAME, server.password, "neo4j", lease)
 
@@ -164,6 +177,11 @@ class Database:
             message = str(error.message)
             if error.code.endswith("AccessMode") or "read access mode" in message.lower():
                 raise WriteRefused("the query writes, and only reading is allowed here") from error
+            if error.code.startswith("Neo.DatabaseError") and any(sign in message for sign in HALT_SIGNS):
+                remedy = "run the command again" if self._lease else "restart it"
+                raise ServerHalted(
+                    f"Neo4j at {self.address} cannot write; if its disk is full, make room, and {remedy}"
+                ) from error
             position = re.search(r"\(line (\d+), column (\d+)", message)
             first_line = re.sub(r" ?\(line \d+, column .*", "", message.splitlines()[0])
             if position:

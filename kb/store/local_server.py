@@ -22,7 +22,8 @@ from kb.store.server_settings import LOOPBACK, local_settings, memory_share
 USERNAME = "neo4j"
 START_SECONDS = 600
 """Recovery after a crash replays the transaction log, which can take minutes."""
-STOP_SECONDS = 300
+STOP_SECONDS = 45
+"""On a full disk it would try for ever. Killing it loses nothing, since the next start replays its log."""
 STARTED = "Started."
 """What Neo4j logs once it takes connections."""
 
@@ -111,9 +112,7 @@ class LocalServer:
                     process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
                 ):
                     if time.monotonic() > deadline:
-                        raise KbError(
-                            f"the local Neo4j (process {state.pid}) did not stop; see {self.log_file}"
-                        )
+                        process.kill()
                     time.sleep(0.05)
             return True
 

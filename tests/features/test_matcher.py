@@ -13,7 +13,7 @@ from kb.shape.measurements import Kind
 
 
 @settings(max_examples=25)
-@given(st.lists(feature_classes(), min_size=1, max_size=6), st.integers(1, 30))
+@given(st.lists(feature_classes(), min_size=1, max_size=6), st.sampled_from([1, 30, 600]))
 def test_the_bit_tables_agree_with_trying_every_binding(classes, repeats):
     graphs = digit_graphs()
     tried = [
@@ -35,9 +35,11 @@ def test_the_best_binding_has_most_coverage():
     assert np.ptp(graphs.points(index)[:, 1]) > 35
 
 
-@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=140)))
-def test_packed_matches_behave_as_the_matrix(matrix):
-    votes = np.random.default_rng(0).integers(-500, 500, (matrix.shape[1], 3))
+@given(
+    arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=140)), st.integers(1, 140), st.integers(1, 40)
+)
+def test_packed_matches_behave_as_the_matrix(matrix, voters, labels):
+    votes = np.random.default_rng(0).integers(-500, 500, (min(voters, matrix.shape[1]), labels))
     matches = Matches.from_dense(matrix)
     assert np.array_equal(matches.dense(), matrix)
-    assert np.array_equal(matches.summed(votes), matrix @ votes)
+    assert np.array_equal(matches.summed(votes), matrix[:, :voters] @ votes)

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -66,8 +67,10 @@ def clean(home):
 
 
 def kill_server(server):
-    os.kill(server.running().pid, signal.SIGKILL)
-    wait_until(lambda: server.running() is None)
+    process = psutil.Process(server.running().pid)
+    process.kill()
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1)
 
 
 def strike(victim, process, server):

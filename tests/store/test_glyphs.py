@@ -77,3 +77,36 @@ def test_deleting_touches_only_what_is_ours(knowledge, tmp_path):
     assert contents(knowledge) == before
     with pytest.raises(KbError, match="no dataset named"):
         knowledge.delete_dataset(ODD_LABEL)
+
+
+def test_no_command_changes_what_others_keep_under_our_labels(kb, knowledge, tmp_path):
+    knowledge.query(
+        """
+        CREATE (root:KnowledgeBase {format: 99, theirs: 1})-[:HOLDS {theirs: 1}]->
+               (:Dataset {name: 'few', theirs: 2})-[:CONTAINS {theirs: 2}]->
+               (g:Glyph {label: '1', shapes: [], theirs: 3}),
+               (root)-[:HOLDS {theirs: 3}]->(:Model {name: 'first', theirs: 4})-[:DEFINES {theirs: 4}]->
+               (:FeatureClass {theirs: 5})-[:VOTES {theirs: 5}]->(:Label {name: '1', theirs: 6}),
+               (root)-[:HOLDS {theirs: 6}]->(:Run {started: datetime('2001-01-01'), theirs: 7})
+               -[:STAGES {theirs: 7}]->(:Candidate {theirs: 8})<-[:MATCHES {theirs: 8}]-(g)
+        """,
+        write=True,
+    )
+    theirs = """
+        MATCH (n) WHERE n.theirs IS NOT NULL
+        RETURN n, labels(n), COLLECT { MATCH (n)-[r]-() RETURN [type(r), r] ORDER BY r.theirs }
+        ORDER BY n.theirs
+    """
+    before, counts = knowledge.query(theirs).rows, contents(knowledge)
+    few = bundled(tmp_path / "few.npz", 2, labels="01")
+    for command in (
+        ("ingest", few, "--name", "few"),
+        ("train", "few", "--name", "first", "--no-refusal"),
+        ("match", "few", "--model", "first"),
+        ("recognize", few, "--single", "--model", "first", "--engine", "cypher", "--store", "few"),
+        ("model", "delete", "first"),
+        ("dataset", "delete", "few"),
+    ):
+        assert kb(*command).code == 0
+        assert knowledge.query(theirs).rows == before
+    assert contents(knowledge) == counts | {"KnowledgeBase": 2}

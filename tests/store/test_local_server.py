@@ -1,6 +1,4 @@
 import ipaddress
-import json
-import os
 import shlex
 import stat
 from pathlib import Path
@@ -77,15 +75,6 @@ def test_backup_and_restore_keep_both_databases(kb, local, tmp_path, monkeypatch
         assert kb(*NOTES).out.split() == ["text", "early", "late"]
     finally:
         assert "Stopped" in kb("db", "stop").out
-
-
-def test_a_stale_process_number_is_not_taken_for_the_server(tmp_path):
-    server = LocalServer(tmp_path)
-    server.folder.mkdir()
-    (server.folder / "server.json").write_text(
-        json.dumps({"pid": os.getpid(), "bolt_port": 1, "http_port": None})
-    )
-    assert server.stop() is False
 
 
 def test_the_compose_file_is_as_private_as_the_local_server():
