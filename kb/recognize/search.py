@@ -9,6 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from itertools import count
+from typing import NamedTuple
 
 from kb.page.candidates import Candidates
 from kb.page.stroke_graph import HEIGHT, StrokeGraph
@@ -32,9 +33,23 @@ HASTE = 0.15
 """The cost that each height of stroke still to read is expected to add."""
 TRIES = 3
 """Readings that are carried on from about the same place."""
+EAGERNESS = 0.3
+"""Candidates within this cost of the lead are judged with it, since a call costs as much as several."""
 EXCHANGES = 5
 GOOD_ENOUGH = 0.4
 """Two glyphs that together cost less are not improved on."""
+
+
+class _Step(NamedTuple):
+    """A reading so far. Its last mark is judged only if it could still lead, which spares most of them."""
+
+    outlook: float
+    order: int
+    cost: float
+    """Without the last mark's own, if that is `unjudged`."""
+    rest: int
+    marks: tuple[int, ...]
+    unjudged: bool = False
 
 
 def _surprise(odds: float) -> float:
@@ -50,43 +65,66 @@ class Search:
         self._several = several
         self._graph, self._judge, self._candidates = graph, judge, Candidates(graph)
         self._costs = {chosen: cost + self._candidates.shape_cost(chosen) for chosen, cost in known.items()}
+        self._shapes: dict[int, float] = {}
 
     @property
     def judged(self) -> int:
-        return len(self._costs)
+        """How many candidates have been weighed, by their shape at least."""
+        return len(self._costs.keys() | self._shapes.keys())
 
     def cost(self, chosen: int) -> float:
         return self._costs.get(chosen, math.inf)
 
+    def _least_cost(self, chosen: int) -> float:
+        """Its cost if it has been judged, or else that of its shape alone."""
+        if chosen not in self._costs and chosen not in self._shapes:
+            cost = self._shapes[chosen] = self._candidates.shape_cost(chosen)
+            if cost >= WORST_SHAPE:
+                self._costs[chosen] = math.inf
+        return self._costs[chosen] if chosen in self._costs else self._shapes[chosen]
+
     def _judge_all(self, sets: Iterable[int]) -> None:
-        shapes = {chosen: self._candidates.shape_cost(chosen) for chosen in sets if chosen not in self._costs}
-        self._costs |= dict.fromkeys(shapes, math.inf)
-        plausible = [chosen for chosen, cost in shapes.items() if cost < WORST_SHAPE]
-        costs = self._judge.costs([self._graph.drawn(chosen) for chosen in plausible])
-        for chosen, cost in zip(plausible, costs.tolist(), strict=True):
-            self._costs[chosen] = shapes[chosen] + cost
+        new = [
+            each
+            for each in dict.fromkeys(sets)
+            if self._least_cost(each) < math.inf and each not in self._costs
+        ]
+        costs = self._judge.costs([self._graph.drawn(chosen) for chosen in new])
+        for chosen, cost in zip(new, costs.tolist(), strict=True):
+            self._costs[chosen] = self._shapes[chosen] + cost
 
     def best(self) -> list[int]:
         """The marks of the cheapest reading, glyphs or not, from left to right."""
         graph, candidates, turn = self._graph, self._candidates, count()
-        waiting: list[tuple[float, int, float, int, tuple[int, ...]]] = [(0.0, 0, 0.0, graph.everything, ())]
+        waiting = [_Step(0.0, 0, 0.0, graph.everything, ())]
         done, tried = set(), Counter[int]()
+
+        def wait(cost: float, rest: int, marks: tuple[int, ...], order: int, unjudged: bool = False) -> None:
+            outlook = cost + self._least_cost(marks[-1]) if unjudged else cost
+            heapq.heappush(
+                waiting,
+                _Step(outlook + HASTE * graph.length(rest) / HEIGHT, order, cost, rest, marks, unjudged),
+            )
+
         while True:
-            _, _, cost, rest, marks = heapq.heappop(waiting)
-            if not rest:
-                return self._exchanged(list(marks))
+            outlook, order, cost, rest, marks, unjudged = heapq.heappop(waiting)
             if rest in done:
                 continue
+            if unjudged:
+                if marks[-1] not in self._costs:
+                    soon = (each for each in waiting if each.unjudged and each.outlook < outlook + EAGERNESS)
+                    self._judge_all([marks[-1], *(each.marks[-1] for each in soon if each.rest not in done)])
+                wait(cost + self._costs[marks[-1]], rest, marks, order)
+                continue
+            if not rest:
+                return self._exchanged(list(marks))
             done.add(rest)
             place = int(graph.length(rest) / HEIGHT)
             tried[place] += 1
-            leading = candidates.leading(rest) if tried[place] <= TRIES else []
-            self._judge_all(leading)
+            for chosen in candidates.leading(rest) if tried[place] <= TRIES else []:
+                wait(cost + self._cut_cost(chosen, rest), rest & ~chosen, (*marks, chosen), next(turn), True)
             unread = candidates.first_piece(rest)
-            steps = [(chosen, self._costs[chosen] + self._cut_cost(chosen, rest)) for chosen in leading]
-            for chosen, step in [*steps, (unread, self._unread_cost(unread))]:
-                outlook = cost + step + HASTE * graph.length(rest & ~chosen) / HEIGHT
-                heapq.heappush(waiting, (outlook, next(turn), cost + step, rest & ~chosen, (*marks, chosen)))
+            wait(cost + self._unread_cost(unread), rest & ~unread, (*marks, unread), next(turn))
 
     def _cut_cost(self, chosen: int, rest: int) -> float:
         """The first cut in a piece also pays for the chance that it is one mark."""
