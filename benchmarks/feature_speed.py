@@ -63,7 +63,10 @@ def memory(bench: Bench) -> dict[str, Any]:
         folder.mkdir(parents=True)
         for index, image in enumerate(ones):
             Image.fromarray(image).save(folder / f"scan-{index:06}.png")
-        commands = {"recognize": ["recognize", folder], "ingest": ["ingest", folder.parent, "--name"]}
+        commands: dict[str, list[str | Path]] = {
+            "recognize": ["recognize", folder],
+            "ingest": ["ingest", folder.parent, "--name"],
+        }
         kb("recognize", folder)
         kb("ingest", folder.parent, "--name", "warm")
         for count in (10_000, 100_000):

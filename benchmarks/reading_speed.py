@@ -1,6 +1,7 @@
 """The steps of benchmarks/speed.py that time reading."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +77,8 @@ def commands(bench: Bench) -> dict[str, Any]:
     alone = [
         (
             kb_seconds("recognize", photo, runs=2),
-            timed(lambda photo=photo: output_of(sys.executable, "-c", RAPIDOCR, photo), 2)[0],
-        )  # type: ignore[misc]
+            timed(partial(output_of, sys.executable, "-c", RAPIDOCR, photo), 2)[0],
+        )
         for photo in photos[:: len(photos) // PHOTOS_ALONE][:PHOTOS_ALONE]
     ]
     batches: dict[str, list[Any]] = {

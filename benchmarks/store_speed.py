@@ -1,6 +1,7 @@
 """The steps of benchmarks/speed.py that time storing, matching in Cypher and training."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,7 @@ def _bare_seconds(database: Database, source: str | Path) -> float:
     for start, stop in spans(len(crops), GLYPHS_A_TRANSACTION):
         rows = graph_rows(list(map(str, range(start, stop))), describe(crops[start:stop], ShapeSettings()))
         glyphs = list(map(_finished, rows))
-        seconds += timed(lambda glyphs=glyphs: database.write(BARE, glyphs=glyphs))[0]  # type: ignore[misc]
+        seconds += timed(partial(database.write, BARE, glyphs=glyphs))[0]
     return seconds
 
 
@@ -129,7 +130,7 @@ def _lenet_seconds(train: tuple[Array, list[str]], test: tuple[Array, list[str]]
         (x.reshape(len(x), -1), np.array(y)) for x, y in (train, test)
     )
     for epochs in EPOCHS:
-        seconds, network = timed(lambda epochs=epochs: ModernLeNet(epochs).fit(rows, labels))  # type: ignore[misc]
+        seconds, network = timed(partial(ModernLeNet(epochs).fit, rows, labels))
         if (accuracy := network.score(test_rows, test_labels)) >= TARGET:
             break
     return seconds, accuracy, epochs

@@ -1,4 +1,4 @@
-"""Sharing work among the workers of a Dask scheduler, or among this machine's cores if none is named."""
+"""Sharing work among the workers of a Dask scheduler."""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from kb.errors import KbError
-from kb.parallel import Item, Result, in_order, streamed
+from kb.parallel import Item, Result, in_order
 from kb.progress import log
 
 CONNECT_SECONDS = 10
@@ -16,14 +16,8 @@ WORKER_SECONDS = 60
 """How long to wait for a first worker."""
 
 
-def shared_out(
-    function: Callable[[Item], Result], items: Iterable[Item], scheduler: str | None
-) -> Iterator[Result]:
+def on_dask(function: Callable[[Item], Result], items: Iterable[Item], address: str) -> Iterator[Result]:
     """Map lazily and keep the order. What a worker was doing when it died is done again by another."""
-    return streamed(function, items) if scheduler is None else _on_dask(function, items, scheduler)
-
-
-def _on_dask(function: Callable[[Item], Result], items: Iterable[Item], address: str) -> Iterator[Result]:
     with _connected(address) as client:
         from distributed import KilledWorker
 

@@ -1,4 +1,4 @@
-"""Sharing work among this machine's cores. Kernels, OpenCV and Pillow release the GIL, so threads do."""
+"""Sharing work among threads, which suits kernels and queries, as they release the GIL."""
 
 import os
 import threading
@@ -14,7 +14,7 @@ Outcome = TypeVar("Outcome", covariant=True)
 
 AHEAD = 4
 """Items under way for each worker: enough that a slow one holds nobody up, few enough to bound memory."""
-_WORKER = "kb-worker"
+WORKER = "kb-worker"
 
 
 class Pending(Protocol[Outcome]):
@@ -40,10 +40,10 @@ def streamed(function: Callable[[Item], Result], items: Iterable[Item]) -> Itera
     """Map lazily on all cores, and keep the order. Work that is shared out already is not shared again."""
     rest = iter(items)
     first = list(islice(rest, 2))
-    if len(first) < 2 or (cores := core_count()) == 1 or threading.current_thread().name.startswith(_WORKER):
+    if len(first) < 2 or (cores := core_count()) == 1 or threading.current_thread().name.startswith(WORKER):
         yield from map(function, chain(first, rest))
         return
-    pool = ThreadPoolExecutor(cores, _WORKER)
+    pool = ThreadPoolExecutor(cores, WORKER)
     try:
         yield from in_order((pool.submit(function, item) for item in chain(first, rest)), cores)
     finally:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 log = logging.getLogger("kb")
 
+REDRAW_SECONDS = 0.1
 QUIET_SECONDS = 10.0
 """Between progress lines when standard error is a file, where a bar cannot redraw itself."""
 
@@ -29,27 +30,35 @@ def show_progress() -> None:
 @contextmanager
 def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with each amount of work done."""
+    done, last_shown = 0, time.monotonic()
+    with _display(description, total) as (show, interval):
+
+        def advance(amount: int) -> None:
+            nonlocal done, last_shown
+            done += amount
+            if time.monotonic() - last_shown > interval:
+                last_shown = time.monotonic()
+                show(done)
+
+        yield advance
+
+
+@contextmanager
+def _display(description: str, total: int | None) -> Iterator[tuple[Callable[[int], None], float]]:
+    """A function that shows how much is done, and the seconds to leave between its calls."""
     # A terminal has room for one bar.
     is_foremost = threading.current_thread() is threading.main_thread()
-    if log.isEnabledFor(logging.INFO) and sys.stderr.isatty() and is_foremost:
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
-        with Progress(
-            console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
-        ) as bar:
-            task = bar.add_task(escape(description), total=total)
-            yield lambda amount: bar.advance(task, amount)
+    if not (log.isEnabledFor(logging.INFO) and sys.stderr.isatty() and is_foremost):
+        out_of = f" of {total:,}" if total else ""
+        yield lambda done: log.info("%s: %s%s", description, f"{done:,}", out_of), QUIET_SECONDS
         return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
 
-    done, last_said = 0, time.monotonic()
-
-    def advance(amount: int) -> None:
-        nonlocal done, last_said
-        done += amount
-        if time.monotonic() - last_said > QUIET_SECONDS:
-            log.info("%s: %s%s", description, f"{done:,}", f" of {total:,}" if total else "")
-            last_said = time.monotonic()
-
-    yield advance
+    # A bar that redrew itself would need a thread, and then `kb.forked` could not fork.
+    with Progress(
+        console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        task = bar.add_task(escape(description), total=total)
+        yield lambda done: bar.update(task, completed=done, refresh=True), REDRAW_SECONDS

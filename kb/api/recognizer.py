@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kb.api.references import ModelReference, model_outside_store
-from kb.cluster import shared_out
+from kb.cluster import on_dask
 from kb.compiled import Array
 from kb.datasets.batches import GLYPHS, Batch, Page, batches, decoded, file_pages
 from kb.datasets.sources import page_texts, read_source
@@ -16,9 +16,10 @@ from kb.errors import KbError, PageTooFull, UsageError
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model
-from kb.page.crops import Crop, single_crop, single_crops
+from kb.forked import forked
+from kb.page.crops import Crop, each_crop, single_crop
 from kb.page.images import grey_array
-from kb.parallel import spans, streamed
+from kb.parallel import streamed
 from kb.progress import progress
 from kb.recognize.decide import Decisions, decide
 from kb.recognize.evaluation import Evaluation, PageEvaluation
@@ -63,7 +64,7 @@ class Recognizer:
 
     def classify(self, images: Array | Sequence[Array]) -> list[str]:
         """The best label for each image, which holds one glyph. Ink may be dark on light or light on dark."""
-        return self._labels(single_crops(images))
+        return self._labels(each_crop(images), len(images))
 
     def read(
         self,
@@ -104,15 +105,23 @@ class Recognizer:
         `images`, a reading does not carry its page's pixels, which spares memory and the network.
         """
         options = Options(single, region, min_confidence)
-        if scheduler is not None and self._make_engine is not MemoryEngine:
+        in_memory = self._make_engine is MemoryEngine
+        if scheduler is not None and not in_memory:
             raise UsageError("a scheduler's workers match in memory, so it cannot go with the Cypher engine")
-        read = partial(self._readings, options=options, images=images)
-        return chain.from_iterable(shared_out(read, batches(paths, options), scheduler))
+        read, waiting = partial(self._readings, options=options, images=images), batches(paths, options)
+        if scheduler is not None:
+            return chain.from_iterable(on_dask(read, waiting, scheduler))
+        first = list(islice(waiting, 1))
+        # Glyphs that a stack has cut out are read in less time than it takes to send them to a process.
+        is_cut = any(isinstance(item, Page) and item.crop for batch in first for item in batch)
+        return chain.from_iterable(
+            (forked if in_memory and not is_cut else streamed)(read, chain(first, waiting))
+        )
 
     def evaluate(self, source: str | Path) -> Evaluation:
         """Read a SOURCE of labelled glyphs, and compare with its labels."""
         examples = read_source(source)
-        labels = self._labels([example.crop for example in examples])
+        labels = self._labels((example.crop for example in examples), len(examples))
         read = [
             None if example.crop.is_blank else label for example, label in zip(examples, labels, strict=True)
         ]
@@ -134,14 +143,12 @@ class Recognizer:
         alphabet = "".join(label for label in self.model.labels if len(label) == 1)
         return PageEvaluation([text for _, text in pages], read, alphabet, [path.name for path, _ in pages])
 
-    def _labels(self, crops: Sequence[Crop]) -> list[str]:
-        labels = []
-        with progress("Reading glyphs", len(crops)) as advance:
-            for some in streamed(
-                lambda span: self.decide(crops[slice(*span)]).labels, spans(len(crops), GLYPHS)
-            ):
-                labels += some
-                advance(len(some))
+    def _labels(self, crops: Iterable[Crop], count: int) -> list[str]:
+        labels, rest = list[str](), iter(crops)
+        with progress("Reading glyphs", count) as advance:
+            for some in streamed(self.decide, iter(lambda: list(islice(rest, GLYPHS)), [])):
+                labels += some.labels
+                advance(len(some.scores))
         return labels
 
     def _readings(self, batch: Batch, options: Options, images: bool = True) -> list[Reading]:
@@ -175,10 +182,9 @@ class Recognizer:
         crops = {}
         for index, page in enumerate(pages):
             if page.image is not None:
-                part, (x, y) = options.part_of(page.image)
-                crop = page.crop or single_crop(part)
+                crop = page.crop or _crop_in_region(page.image, options)
                 if not crop.is_blank:
-                    crops[index] = Crop(crop.pixels, (crop.box[0] + x, crop.box[1] + y, *crop.box[2:]))
+                    crops[index] = crop
         readings = [Reading()] * len(pages)
         inked = list(crops.values())
         for index, found in zip(crops, glyph_readings(self.decide(inked), inked), strict=True):
@@ -187,3 +193,9 @@ class Recognizer:
                 glyphs=(glyph,), numbers=(Number(1, 1, glyph.label or "?", glyph.box, (glyph,)),)
             )
         return readings
+
+
+def _crop_in_region(image: Array, options: Options) -> Crop:
+    part, (x, y) = options.part_of(image)
+    crop = single_crop(part)
+    return Crop(crop.pixels, (crop.box[0] + x, crop.box[1] + y, *crop.box[2:]))

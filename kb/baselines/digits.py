@@ -28,7 +28,7 @@ class Digits:
         stack = read_stack(path) if is_stack_file(path) else None
         if stack is None or stack.labels is None or stack.images.ndim != 3:
             raise KbError(f"{source} must be an IDX file or an .npz of grey images, with their labels")
-        return Digits(ink_of_stack(as_bytes(stack.images)), np.array(stack.labels))
+        return Digits(np.concatenate([*ink_of_stack(as_bytes(stack.images))]), np.array(stack.labels))
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -60,22 +60,36 @@ app.add_typer(db.app, name="db")
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 if all went well, 1 if something failed, and 2 for wrong usage."""
     show_progress()
-    # Starting makes a million objects and no garbage, and looking for some took a third of a short run.
-    gc.set_threshold(100_000, 50, 100)
-    atexit.register(gc.freeze)
+    _tune_python()
     try:
         try:
             app(arguments, prog_name="kb")
         finally:
-            sys.stdout.flush()
+            _flush()
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would otherwise fail again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has gone, as `head` does.
         sys.exit(1)
     except (KbError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
+        is_named = isinstance(error, OSError) and error.filename
         message = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and named else str(error)
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and is_named else str(error)
         )
         print(f"kb: {' '.join(message.splitlines())}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _tune_python() -> None:
+    # Starting makes a million objects and no garbage, and looking for some took a third of a short run.
+    gc.set_threshold(100_000, 50, 100)
+    atexit.register(gc.freeze)
+    # A thread that is between two kernels would wait 5 ms for the GIL, which is longer than a kernel takes.
+    sys.setswitchinterval(0.0002)
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would otherwise fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise

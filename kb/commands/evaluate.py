@@ -22,11 +22,11 @@ def evaluate(source: SourceArgument, model: ModelOption = None, single: SingleOp
     if unknown := sorted(set(evaluation.given) - set(recognizer.model.labels)):
         log.warning("The model does not know these labels, so they count as wrong: %s", unknown)
     print(accuracy_line(evaluation), end="\n\n")
-    confusion = evaluation.confusion
+    confusion, accuracies = evaluation.confusion, evaluation.accuracy_by_label
     print_grid(
         ["label", "glyphs", "right", "accuracy %"],
         [
-            [label, row.total(), row[label], round(100 * row[label] / row.total(), 2)]
+            [label, row.total(), row[label], round(100 * accuracies[label], 2)]
             for label, row in confusion.items()
         ],
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb.compiled import Array
 from kb.datasets.stacks import is_stack_file, read_stack
 from kb.errors import KbError
-from kb.page.crops import Crop, single_crops
+from kb.page.crops import Crop, each_crop
 from kb.page.images import as_bytes, grey_array, image_files_in, load_pages
 from kb.recognize.options import Options
 
@@ -52,7 +52,7 @@ def batches(paths: Iterable[str | Path], options: Options) -> Iterator[Batch]:
     batch: list[Page | Encoded] = []
     pixels = 0
     for path in image_files(paths):
-        encoded = None if options.single else _encoded(path)
+        encoded = _encoded(path)
         for item in [encoded] if encoded else file_pages(path, options):
             batch.append(item)
             pixels += _pixels(item)
@@ -97,9 +97,9 @@ def file_pages(path: Path, options: Options, content: bytes | None = None) -> It
             raise KbError(f"{path} {cause}")
         if content is None and is_stack_file(path):
             images, name = as_bytes(read_stack(path, with_labels=False).images), str(path)
-            crops = single_crops(images) if options.single and not options.region else [None] * len(images)
+            crops = each_crop(images) if options.single and not options.region else [None] * len(images)
             for number, (image, crop) in enumerate(zip(images, crops, strict=True), 1):
-                yield Page(name, number, grey_array(image), crop)
+                yield Page(name, number, image if crop and image.ndim == 2 else grey_array(image), crop)
         else:
             for number, image in enumerate(load_pages(path, content), 1):
                 yield Page(str(path), number, image)

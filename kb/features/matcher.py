@@ -192,11 +192,11 @@ def _measure(primitives: Primitives, rows: range, listed: Array, pairs: Array, u
         count += pairs[_place(rows, pair), PAIR_COLUMN.bearing] == MISSING
     for pair in unmeasured[:count]:
         a, b = divmod(pair, MOST_PRIMITIVES)
-        relate(primitives, np.uint32(rows.start + a), np.uint32(rows.start + b), pairs[_place(rows, pair)])
+        relate(primitives, rows.start + a, rows.start + b, pairs[_place(rows, pair)])
 
 
 @leaf_kernel
-def _place(rows: range, pair: int) -> int:
+def _place(rows: range, pair: int) -> np.uint64:
     return np.uint64(pair // MOST_PRIMITIVES * len(rows) + pair % MOST_PRIMITIVES)
 
 
@@ -211,7 +211,7 @@ def _with_third(
         if c != rows.start + a and c != rows.start + b:
             for owner, earlier in ((AC, a), (BC, b)):
                 if any_set(three):
-                    relate(primitives, np.uint32(rows.start + earlier), np.uint32(c), spare)
+                    relate(primitives, rows.start + earlier, c, spare)
                     three = _allowed(three, table, owner, spare, PAIR_COLUMN_COUNT)
             matched = matched | three
     return matched

@@ -5,53 +5,27 @@ are glyphs that the class should match, negative ones glyphs that it should not.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.compiled import Array, kernel
 from kb.features.feature_class import FeatureClass, Part, Range, Relation
+from kb.learn.bindings import COLUMNS, LARGEST, Bindings, extended, restricted
 from kb.shape.graphs import Primitives
 from kb.shape.measurements import (
-    COLUMN_COUNT,
     MEASUREMENTS,
     MISSING,
-    ON_PAIR,
-    ON_PRIMITIVE,
-    PAIR_COLUMN_COUNT,
     Kind,
-    Measurement,
 )
-from kb.shape.relate import relate
 
 SEED_MARGIN = 0.05
 """Share of a measurement's scale that a bound keeps from the seed, which should be a typical member."""
 LEAST_IMPROVEMENT = 1.02
 """Factor on the gain. A bound that adds less fits noise, and makes the class harder to read."""
-OPPOSITE = 180
-"""Directions are shifted so that the seed's lands here, and ranges round it then never wrap."""
 VALUE_COUNT = max(measurement.largest for measurement in MEASUREMENTS.values()) + 1
-
-# A draft's table has these columns for its first one, two or three parts.
-COLUMNS: list[tuple[tuple[int, ...], Measurement]] = [
-    (owner, measurement)
-    for owner in [(0,), (1,), (0, 1), (2,), (0, 2), (1, 2)]
-    for measurement in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)
-]
-LARGEST = np.array([measurement.largest for _, measurement in COLUMNS])
-WRAPS = np.array([measurement.wraps for _, measurement in COLUMNS])
-FRAME_FREE = np.array([measurement.frame_free for _, measurement in COLUMNS])
 MARGINS = np.round(
     SEED_MARGIN * np.array([360 if m.unit == "°" else min(m.largest, 100) for _, m in COLUMNS])
 ).astype(np.int64)
-
-
-class _Bindings(NamedTuple):
-    owners: Array
-    """Each binding's glyph, by its position in the sample."""
-    rows: Array
-    """[binding, part]: the primitive."""
-    table: Array
 
 
 class Draft:
@@ -66,7 +40,7 @@ class Draft:
     ) -> None:
         self._primitives, self._glyphs, self._damping, self._allowed = primitives, glyphs, damping, allowed
         self.weights, count = weights, len(glyphs)
-        self._bindings = _Bindings(
+        self._bindings = Bindings(
             np.arange(count), np.empty((count, 0), np.int64), np.empty((count, 0), np.int16)
         )
         self._starts = [self._bindings]
@@ -102,7 +76,7 @@ class Draft:
     def add_part(self, seed_row: int) -> None:
         """Add a part of the kind of the seed's primitive in that row."""
         self._seed_rows.append(seed_row)
-        self._bindings = _extended(
+        self._bindings = extended(
             self._primitives, self._glyphs, self._bindings, seed_row, self._shifts, self._bound_rows()
         )
         if len(self._seed_rows) == 1:
@@ -114,12 +88,12 @@ class Draft:
     def add_bound(self) -> bool:
         """Add the bound on an allowed column that gains most. False if none gains."""
         owners, _, table = self._bindings
-        columns = (self._allowed[: table.shape[1]] & (table[0] != MISSING)).nonzero()[0].astype(np.uint32)
+        columns = (self._allowed[: table.shape[1]] & (table[0] != MISSING)).nonzero()[0].astype(np.int64)
         gain, column, low, high = _best_bound(table, owners, self.weights, columns, self._damping)
         if gain <= self.gain * LEAST_IMPROVEMENT:
             return False
         self._bounds.append((column, low, high))
-        self._bindings = _restricted(self._bindings, np.array(self._bounds[-1:]))
+        self._bindings = restricted(self._bindings, np.array(self._bounds[-1:]))
         return True
 
     def refine(self) -> None:
@@ -130,7 +104,7 @@ class Draft:
 
     def _rebuild(self, seed_rows: Sequence[int], bounds: Sequence[tuple[int, int, int]]) -> None:
         self._seed_rows, self._bounds = list(seed_rows[:1]), list(bounds)
-        self._bindings = _restricted(self._starts[len(self._seed_rows)], self._bound_rows())
+        self._bindings = restricted(self._starts[len(self._seed_rows)], self._bound_rows())
         for seed_row in seed_rows[1:]:
             self.add_part(seed_row)
 
@@ -149,111 +123,6 @@ class Draft:
                 Relation(owner[0], owner[1], tuple(each)) for owner, each in ranges.items() if len(owner) == 2
             ),
         )
-
-
-@leaf_kernel
-def _place(values: Array, count: int, shifts: Array, column: int, target: Array) -> None:
-    """Copy measurements into a row of the table from that column on, turning the directions."""
-    own_shifts, own_target = shifts[column:], target[column:]
-    for index in range(count):
-        turned = np.int16(values[index] + own_shifts[index])
-        turned = np.int16(turned - 360) if (own_shifts[index] > 0) & (turned >= 360) else turned
-        own_target[index] = values[index] if values[index] == MISSING else turned
-
-
-@leaf_kernel
-def _passes(table: Array, row: int, bounds: Array, start: int, stop: int) -> bool:
-    """Whether a row keeps the bounds on the columns from `start` to `stop`."""
-    passes = True
-    for index in range(len(bounds)):
-        column = bounds[index, 0]
-        if start <= column < stop:
-            passes &= (bounds[index, 1] <= table[row, column]) & (table[row, column] <= bounds[index, 2])
-    return passes
-
-
-@leaf_kernel
-def _extend(
-    primitives: Primitives,
-    glyphs: Array,
-    old: _Bindings,
-    seed_row: int,
-    shifts: Array,
-    bounds: Array,
-    new: _Bindings,
-    pair: Array,
-) -> int:
-    (owners, rows, table), kind, parts = new, primitives.kinds[seed_row], old.rows.shape[1]
-    old_width, pairs_from, width = old.table.shape[1], old.table.shape[1] + COLUMN_COUNT, table.shape[1]
-    count = 0
-    for binding in range(len(old.owners)):
-        owner, earlier = old.owners[binding], old.table[binding]
-        for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
-            usable, values = primitives.kinds[row] == kind and (owner > 0 or row == seed_row), table[count]
-            for part in range(parts):
-                rows[count, part] = old.rows[binding, part]
-                usable &= old.rows[binding, part] != row
-            if not usable:
-                continue
-            _place(primitives.values[row], COLUMN_COUNT, shifts, old_width, values)
-            if not _passes(table, count, bounds, old_width, pairs_from):
-                continue
-            for part in range(parts):
-                relate(primitives, np.uint32(old.rows[binding, part]), np.uint32(row), pair)
-                _place(pair, PAIR_COLUMN_COUNT, shifts, pairs_from + part * PAIR_COLUMN_COUNT, values)
-            for column in range(old_width):
-                values[column] = earlier[column]
-            owners[count], rows[count, parts] = owner, row
-            count += _passes(table, count, bounds, pairs_from, width)
-    return count
-
-
-@kernel
-def _extended(
-    primitives: Primitives, glyphs: Array, old: _Bindings, seed_row: int, shifts: Array, bounds: Array
-) -> _Bindings:
-    """Pair each binding with every unbound primitive of the new kind that keeps the bounds."""
-    kind, parts, old_width = primitives.kinds[seed_row], old.rows.shape[1], old.table.shape[1]
-    pairs_from, pair = old_width + COLUMN_COUNT, np.empty(PAIR_COLUMN_COUNT, np.int16)
-    room, width = 1, pairs_from + parts * PAIR_COLUMN_COUNT
-    for owner in old.owners:
-        for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
-            room += primitives.kinds[row] == kind
-    owners, rows, table = (
-        np.empty(room, np.int64),
-        np.empty((room, parts + 1), np.int64),
-        np.empty((room, width), np.int16),
-    )
-    for column in range(old_width, width):
-        part, measurement = divmod(column - pairs_from, PAIR_COLUMN_COUNT)
-        if part >= 0 and measurement == 0:
-            relate(primitives, np.uint32(old.rows[0, part]), np.uint32(seed_row), pair)
-        seed = pair[measurement] if part >= 0 else primitives.values[seed_row, column - old_width]
-        shifts[column] = (OPPOSITE - seed) % 360 * WRAPS[column]
-    count = _extend(primitives, glyphs, old, seed_row, shifts, bounds, _Bindings(owners, rows, table), pair)
-    return _Bindings(owners[:count], rows[:count], table[:count])
-
-
-@kernel
-def _restricted(old: _Bindings, bounds: Array) -> _Bindings:
-    """The bindings that keep those of the bounds that are on their columns."""
-    width, kept, count = old.table.shape[1], np.empty(len(old.owners) + 1, np.int64), 0
-    for binding in range(len(old.owners)):
-        kept[count] = binding
-        count += _passes(old.table, binding, bounds, 0, width)
-    new = _Bindings(
-        np.empty(count, np.int64),
-        np.empty((count, old.rows.shape[1]), np.int64),
-        np.empty((count, width), np.int16),
-    )
-    for binding in range(count):
-        earlier = np.uint64(kept[binding])
-        new.owners[binding] = old.owners[earlier]
-        for part in range(old.rows.shape[1]):
-            new.rows[binding, part] = old.rows[earlier, part]
-        for column in range(width):
-            new.table[binding, column] = old.table[earlier, column]
-    return new
 
 
 @kernel
@@ -275,8 +144,8 @@ def _histograms(table: Array, owners: Array, weights: Array, columns: Array) -> 
             sign, weight = np.uint8(weights[owner] < 0), np.float32(abs(weights[owner]))
             for index in range(len(columns)):
                 # Both kinds of missing extreme land in the last bin, which no bound reaches.
-                histograms[index, 0, sign, min(np.uint16(largest[columns[index]]), bins)] += weight
-                histograms[index, 1, sign, smallest[columns[index]]] += weight
+                histograms[index, 0, sign, min(np.uint16(largest[np.uint64(columns[index])]), bins)] += weight
+                histograms[index, 1, sign, smallest[np.uint64(columns[index])]] += weight
             for column in range(width):
                 largest[column], smallest[column] = MISSING, bins
     return histograms
@@ -289,7 +158,7 @@ def _best_bound(
     histograms = _histograms(table, owners, weights, columns)
     best = (0.0, 0, 0, 0)
     for index in range(len(columns)):
-        column = np.int64(columns[index])
+        column = int(columns[index])
         seed, top = np.int64(table[0, column]), LARGEST[column]
         for is_upper in range(2):
             positive = negative = 0.0

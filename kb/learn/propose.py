@@ -14,7 +14,8 @@ from kb.compiled import Array, kernel
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import WORD
-from kb.learn.narrow import COLUMNS, Draft
+from kb.learn.bindings import COLUMNS
+from kb.learn.narrow import Draft
 from kb.parallel import on_all_cores, spans
 from kb.progress import progress
 from kb.recognize.scores import probabilities

@@ -10,8 +10,9 @@ import numpy as np
 from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
+from kb.learn.bindings import FRAME_FREE
 from kb.learn.examples import Pool
-from kb.learn.narrow import FRAME_FREE, Draft
+from kb.learn.narrow import Draft
 from kb.learn.propose import Grown
 from kb.parallel import on_all_cores
 from kb.progress import progress

@@ -1,15 +1,16 @@
 """Cutting out the one glyph that an image holds, without the specks round it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import add
 
 import numpy as np
 
 from kb.compiled import Array, kernel
 from kb.page.images import as_bytes, grey_array
-from kb.page.ink import ink_of, ink_of_stack
+from kb.page.ink import ink_of_stack
 from kb.shape.frame import EDGE_LEVEL
 
 Box = tuple[int, int, int, int]
@@ -46,14 +47,18 @@ def digest(pixels: Array) -> str:
 
 
 def single_crop(image: Array) -> Crop:
-    return _crops(ink_of(grey_array(image))[None])[0]
+    return _crops(next(ink_of_stack(grey_array(image)[None])))[0]
 
 
 def single_crops(images: Array | Sequence[Array]) -> list[Crop]:
+    return list(each_crop(images))
+
+
+def each_crop(images: Array | Sequence[Array]) -> Iterator[Crop]:
     """A crop for each image. In an array [image, y, x], all are taken to have ink of the same polarity."""
     if isinstance(images, np.ndarray) and images.ndim == 3 and len(images):
-        return _crops(ink_of_stack(as_bytes(images)))
-    return [single_crop(np.asarray(image)) for image in images]
+        return chain.from_iterable(map(_crops, ink_of_stack(as_bytes(images))))
+    return (single_crop(np.asarray(image)) for image in images)
 
 
 def _crops(inks: Array) -> list[Crop]:

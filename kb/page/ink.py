@@ -1,10 +1,14 @@
 """From grey pixels to ink: bright on black, whatever the pen, the paper and the light were."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from kb.compiled import Array
 from kb.page.images import LEAST_CONTRAST
+from kb.parallel import spans
 
+PART = 512
 CLEAN_SHARE = 0.2
 """If this share of the pixels is at the very darkest level, the image is drawn, not photographed."""
 PAPER_GRID = 64
@@ -22,21 +26,20 @@ def _rim(images: Array) -> Array:
     return np.concatenate([*sides, np.tile(corners, images.shape[1] // 4)], axis=1)
 
 
-def ink_of_stack(images: Array) -> Array:
-    """The ink of uint8 images [image, y, x] that share one polarity."""
+def ink_of_stack(images: Array) -> Iterator[Array]:
+    """The ink of uint8 images [image, y, x] that share one polarity, a part of the stack at a time."""
     darkest, brightest = images.min(axis=(1, 2)), images.max(axis=(1, 2))
-    paper = np.median(_rim(images), axis=1)
-    if np.mean(paper - darkest > brightest - paper) > 0.5:
-        images, darkest, brightest = 255 - images, 255 - brightest, 255 - darkest
-    ink = images - darkest[:, None, None]
-    for index in np.flatnonzero((ink == 0).mean(axis=(1, 2)) < CLEAN_SHARE):
-        ink[index] = _without_paper(images[index])
-    ink[ink.max(axis=(1, 2)) < LEAST_CONTRAST] = 0
-    return ink
-
-
-def ink_of(image: Array) -> Array:
-    return ink_of_stack(image[None])[0]
+    rim = np.sort(_rim(images), axis=1, kind="stable")
+    paper = rim[:, [(rim.shape[1] - 1) // 2, rim.shape[1] // 2]].mean(axis=1)
+    is_dark = np.mean(paper - darkest > brightest - paper) > 0.5
+    for span in spans(len(images), PART):
+        part = slice(*span)
+        bright = 255 - images[part] if is_dark else images[part]
+        ink = bright - (255 - brightest[part] if is_dark else darkest[part])[:, None, None]
+        for index in np.flatnonzero((ink == 0).sum(axis=(1, 2), dtype=np.int32) / ink[0].size < CLEAN_SHARE):
+            ink[index] = _without_paper(bright[index])
+        ink[ink.max(axis=(1, 2)) < LEAST_CONTRAST] = 0
+        yield ink
 
 
 def _without_paper(image: Array) -> Array:

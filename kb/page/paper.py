@@ -119,7 +119,7 @@ def _without_surroundings(ink: Array, floor: float) -> Array:
     count, labels = cv2.connectedComponents(above(ink, max(floor, ink.max() / 3)))
     is_inside = np.ones(count, bool)
     is_inside[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]]).astype(int)] = False
-    inside = ink * is_inside.take(labels)
+    inside = ink * is_inside.take(np.asarray(labels, np.int32))
     return (
         inside
         if max(cv2.boundingRect(inside)[2:]) > max(ink.shape) / 20 and inside.max() > ink.max() / 2

@@ -47,9 +47,13 @@ def resample(image: Array, xs: Array, ys: Array, gain: float, target: Array) -> 
         quads[cell] = padded[cell] | beside[cell] << 8 | below[cell] << 16 | across_from[cell] << 24
     found = np.empty(len(target), np.uint32)
     for pixel in range(len(target)):
-        x, y = min(max(xs[pixel], -1.0), float(width)), min(max(ys[pixel], -1.0), float(height))
-        xs[pixel], ys[pixel] = x - (np.floor(x + 1) - 1), y - (np.floor(y + 1) - 1)
-        found[pixel] = np.int32(np.floor(y + 1) * stride + np.floor(x + 1))
+        across, down = min(max(xs[pixel], -1.0), float(width)), min(max(ys[pixel], -1.0), float(height))
+        column, line = np.floor(across + 1), np.floor(down + 1)
+        xs[pixel], ys[pixel], found[pixel] = (
+            across - (column - 1),
+            down - (line - 1),
+            np.int32(line * stride + column),
+        )
     for pixel in range(len(target)):
         found[pixel] = quads[found[pixel]]
     for pixel in range(len(target)):

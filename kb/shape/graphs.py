@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -48,7 +47,7 @@ def _joined(tables: Sequence[Table]) -> Table:
         arrays: list[Array] = [getattr(table, name) for table in tables]
         if not name.endswith("starts"):
             return np.concatenate(arrays)
-        offsets = accumulate((starts[-1] for starts in arrays), initial=0)
+        offsets: Array = np.cumsum([0, *(starts[-1] for starts in arrays)])
         return np.concatenate(
             [[0], *(starts[1:] + offset for starts, offset in zip(arrays, offsets, strict=False))]
         )

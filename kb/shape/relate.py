@@ -10,7 +10,7 @@ from kb.shape.measurements import COLUMN, MISSING, PAIR_COLUMN, PAIR_COLUMN_COUN
 
 
 @leaf_kernel
-def _relate_walks(primitives: Primitives, a: int, b: int, values: Array) -> None:
+def _relate_walks(primitives: Primitives, a: np.uint32, b: np.uint32, values: Array) -> None:
     """The measurements of two primitives that both run along the simplified graph."""
     points, edges, exact, starts = (
         primitives.points,
@@ -38,8 +38,10 @@ def _relate_walks(primitives: Primitives, a: int, b: int, values: Array) -> None
 
 
 @leaf_kernel
-def relate(primitives: Primitives, a: int, b: int, values: Array) -> None:
-    """Fill `values` with the measurements from the primitive in row `a` to that in row `b`."""
+def relate(primitives: Primitives, first: int, second: int, values: Array) -> None:
+    """Fill `values` with the measurements from the primitive in row `first` to that in row `second`."""
+    # Unsigned, which spares numba its check for a negative index.
+    a, b = np.uint32(first), np.uint32(second)
     exact, own = primitives.exact, primitives.values
     for column in range(PAIR_COLUMN_COUNT):
         values[column] = MISSING

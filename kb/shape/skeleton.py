@@ -33,7 +33,7 @@ def _neighbours(image: Array, pixel: int, side: int) -> int:
 
 
 @leaf_kernel
-def _sweep(image: Array, side: int, way: int, thinner: Array) -> int:
+def _sweep(image: Array, side: int, way: int, thinner: Array) -> np.uint8:
     """One pass of Guo and Hall's (1989) rule, from one side or the other. Nonzero if it removed a pixel.
 
     It has no branches, so the compiler does many pixels at once.

@@ -13,7 +13,7 @@ from typing import IO
 
 from PIL import Image
 
-from kb.cluster import shared_out
+from kb.cluster import on_dask
 from kb.datasets.sources import Example
 from kb.errors import KbError
 from kb.page.crops import digest
@@ -90,7 +90,8 @@ def ingest(
         batches = (
             {key: intake[key] for key in new[slice(*span)]} for span in spans(len(new), GLYPHS_A_TRANSACTION)
         )
-        built = shared_out(partial(_rows, shape), batches, scheduler)
+        build = partial(_rows, shape)
+        built = map(build, batches) if scheduler is None else on_dask(build, batches, scheduler)
         # Nothing is written until it is clear that graphs can be built.
         first = list(islice(built, 1))
         database.write(cypher("load/dataset"), dataset=dataset, labels=sorted(intake.labels))

@@ -1,18 +1,22 @@
 """Output that has nowhere to go, and a batch that is interrupted."""
 
+import os
 import resource
 import signal
 from pathlib import Path
 
+import psutil
 import pytest
 from processes import finished, started
 from support import bundled
+
+from kb.datasets.batches import GLYPHS
 
 
 @pytest.fixture
 def reading(tmp_path):
     """A command with far more to print than a pipe holds."""
-    return "recognize", bundled(tmp_path / "digits.npz", 100), "--single", "--format", "jsonl"
+    return "recognize", *[bundled(tmp_path / "digits.npz", 100)] * 8, "--single", "--format", "jsonl"
 
 
 def test_a_closed_pipe_ends_the_command_quietly(reading):
@@ -23,12 +27,42 @@ def test_a_closed_pipe_ends_the_command_quietly(reading):
     assert process.wait() == 1
 
 
+def with_workers(reading):
+    """The command in the middle of its batch, on two cores however many there are."""
+    script = "import kb.forked, kb.commands.app; kb.forked.core_count = lambda: 2; kb.commands.app.main()"
+    process = started(*reading, script=script, start_new_session=True)
+    for _ in range(GLYPHS + 1):
+        process.stdout.readline()
+    workers = psutil.Process(process.pid).children()
+    assert len(workers) == 2
+    return process, workers
+
+
+def test_workers_give_the_output_of_one_process(kb, reading):
+    process, _ = with_workers(reading)
+    one_file = kb(*reading[:2], *reading[-3:]).out.splitlines(keepends=True)
+    assert process.stdout.readlines() == (8 * one_file)[GLYPHS + 1 :]
+    assert finished(process).code == 0
+
+
 def test_ctrl_c_ends_a_batch_quietly(reading):
-    process = started(*reading)
-    process.stdout.readline()
-    process.send_signal(signal.SIGINT)
+    process, _ = with_workers(reading)
+    os.killpg(process.pid, signal.SIGINT)
     outcome = finished(process)
     assert outcome.code == 130 and "Traceback" not in outcome.err
+
+
+def test_workers_end_with_a_killed_command(reading):
+    process, _ = with_workers(reading)
+    process.kill()
+    # They hold its output open, so this returns only when they have gone.
+    assert finished(process).code == -signal.SIGKILL
+
+
+def test_a_killed_worker_fails_the_command(reading):
+    process, workers = with_workers(reading)
+    workers[0].kill()
+    assert finished(process).failed_with("worker process was killed")
 
 
 @pytest.mark.parametrize("is_long", [False, True])

@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from support import UPRIGHT, curve, digits, drawn
 
 from kb.features.bindings import Measured
+from kb.learn.presets import PAPER_SHAPE
 from kb.shape.describe import describe
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.measurements import COLUMN, MISSING, ON_PAIR, ON_PRIMITIVE, Kind
@@ -146,3 +147,13 @@ def test_a_batch_equals_its_glyphs_one_by_one():
 def test_each_shape_has_a_name_of_its_own():
     assert ShapeSettings().name == "default-1"
     assert ShapeSettings(threshold=10, deslant=False).name == "deslant0-threshold10-1"
+
+
+@pytest.mark.parametrize(
+    ("shape", "sums"), [(ShapeSettings(), (657, 836_751, 12_196_898)), (PAPER_SHAPE, (429, 519_193, 5_878_380))]
+)
+def test_graphs_are_still_those_that_stored_glyphs_and_models_were_made_from(shape, sums):
+    """The sums are from release 0.1.0. A step that changes them needs a new shape setting."""
+    graphs = describe(list(digits()[0][::25]), shape)
+    pairs = sum(relations(graphs.primitives, glyph).sum() for glyph in range(len(graphs)))
+    assert (len(graphs.primitives.kinds), graphs.primitives.values.sum(), pairs) == sums
