@@ -6,18 +6,15 @@ DATA_FOLDER holds `mnist/` with the four IDX files, `kannada/kannada.npz` and `l
 The parts are queries, explanations and teaching; the default is all. It uses a throwaway Neo4j.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 from scipy.spatial import KDTree
+from timing import throwaway_home, timed
 
 import kb
 from kb.compiled import Array
@@ -27,7 +24,6 @@ from kb.insight.explanation import Explanation
 from kb.insight.key_stroke import evenly
 from kb.recognize.decide import decide
 from kb.recognize.evaluation import Evaluation
-from kb.store.local_server import LocalServer
 from kb.store.queries import library
 
 TEST_DIGITS = "mnist/t10k-images-idx3-ubyte.gz"
@@ -37,26 +33,14 @@ STEP = 0.25
 """Pixels between the points of a stroke that is erased."""
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def command(*arguments: str) -> float:
-    program = Path(sys.executable).with_name("kb")
-    return seconds(lambda: subprocess.run([program, *arguments], check=True, capture_output=True))
-
-
 def queries(data: Path, scratch: Path) -> None:
-    first = ("query", "identifies", "--param", "label=5")
-    print(f"kb query identifies: {command(*first):.1f} s in an empty home, then {command(*first):.1f} s")
     digits = read_source(data / TEST_DIGITS)
     with kb.KnowledgeBase.open() as knowledge:
         # With the 1,000 bundled digits, that makes 10,000 stored and 2,000 matched.
         knowledge.ingest(digits[:1000], "matched")
         knowledge.ingest(digits[1000:9000], "stored")
-        print(f"kb match, 1,000 glyphs: {command('match', 'matched'):.1f} s")
+        knowledge.query("identifies", {"label": "5"})
+        knowledge.match("matched")
         model = knowledge.model()
         busiest = model.classes[model.validation.hits.sum(axis=1).argmax()].key
         values = {
@@ -72,12 +56,10 @@ def queries(data: Path, scratch: Path) -> None:
                 for key in values
                 if key in query.parameters and query.parameters[key].default is None
             }
-            cold, *warm = (seconds(partial(knowledge.query, name, needed)) for _ in range(6))
+            cold, *warm = (timed(partial(knowledge.query, name, needed))[0] for _ in range(6))
             print(f"  {name:15} {np.median(warm):.2f} s warm (slowest {max(warm):.2f}, first {cold:.2f})")
-        report = scratch / "report.html"
-        took = command("report", "--out", str(report))
-        print(f"kb report: {took:.1f} s, {report.stat().st_size / 1e6:.1f} MB")
-        print(f"kb reuse: {command('reuse'):.1f} s")
+        knowledge.report().save(report := scratch / "report.html")
+        print(f"The report: {report.stat().st_size / 1e6:.1f} MB")
         print(
             "Classes and accuracy:",
             *(
@@ -135,8 +117,6 @@ def explanations(data: Path, scratch: Path) -> None:
     rates = np.mean(changed, axis=0).reshape(2, 2)
     for name, (named, other) in zip(("the key stroke", "part a of the first class"), rates, strict=True):
         print(f"Erasing {name} changes {named:.1%} of answers, another {other:.1%}: {named / other:.2f}x")
-    explain, png = ("explain", str(data / TEST_DIGITS)), str(scratch / "why.png")
-    print(f"kb explain: {command(*explain):.1f} s; as PNG {command(*explain, '--out', png):.1f} s")
 
 
 def teaching(data: Path, scratch: Path) -> None:
@@ -165,15 +145,10 @@ def main() -> None:
     parts = {part.__name__: part for part in (queries, explanations, teaching)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
-    os.environ.pop("NEO4J_URI", None)
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["KB_HOME"] = str(home := Path(scratch, "home").resolve())
+    with throwaway_home() as scratch:
         print(kb.Recognizer.load().model)
-        try:
-            for name in sys.argv[2:] or parts:
-                parts[name](Path(sys.argv[1]), Path(scratch))
-        finally:
-            LocalServer(home).stop()
+        for name in sys.argv[2:] or parts:
+            parts[name](Path(sys.argv[1]), scratch)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from kb.errors import KbError
+from kb.errors import KbError, UsageError
 from kb.parallel import Item, Result, in_order
 from kb.progress import log
 
@@ -38,13 +38,15 @@ def on_dask(function: Callable[[Item], Result], items: Iterable[Item], address: 
 
 
 def _connected(address: str) -> Any:
+    if not address.strip():
+        raise UsageError("a scheduler's address looks like tcp://host:8786; got nothing")
     if not find_spec("distributed"):
-        raise KbError("a scheduler needs Dask: pip install 'stroke-kb[dask]'")
+        raise KbError("a scheduler needs Dask: install Stroke KB with its `dask` extra")
     from distributed import Client
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = Client(address or "?", timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise KbError(f"cannot reach a Dask scheduler at {address!r}: {error}") from error
     try:

@@ -45,15 +45,18 @@ def _may_fork() -> bool:
 
 def _in_workers(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     import cv2
+    from joblib import cpu_count
 
-    pool = ProcessPoolExecutor(core_count(), multiprocessing.get_context("fork"), _become_worker, (function,))
+    # Each worker takes memory, so this count also heeds a container's quota.
+    workers = cpu_count()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _become_worker, (function,))
     try:
         # OpenCV's own threads must not be running either. The first job makes the forks.
         threads = cv2.getNumThreads()
         cv2.setNumThreads(1)
         pool.submit(int)
         cv2.setNumThreads(threads)
-        yield from in_order((pool.submit(_work, item) for item in items), core_count())
+        yield from in_order((pool.submit(_work, item) for item in items), workers)
     except BrokenProcessPool as error:
         raise KbError("a worker process was killed; has the machine enough memory?") from error
     finally:

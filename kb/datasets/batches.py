@@ -1,6 +1,5 @@
 """Cutting files, folders and stacks into batches that can be read apart, on this machine or another."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from kb.compiled import Array
 from kb.datasets.stacks import is_stack_file, read_stack
 from kb.errors import KbError
 from kb.page.crops import Crop, each_crop
-from kb.page.images import as_bytes, grey_array, image_files_in, load_pages
+from kb.page.images import as_bytes, can_list, grey_array, image_files_in, load_pages
 from kb.recognize.options import Options
 
 GLYPHS, PAGES, PIXELS = 512, 4, 1_000_000
@@ -43,7 +42,7 @@ Batch = Sequence[Page | Encoded]
 def image_files(paths: Iterable[str | Path]) -> Iterator[Path]:
     """A folder with no images stands for itself, and so gives an error."""
     for path in map(Path, paths):
-        found = image_files_in(path) if path.is_dir() and os.access(path, os.R_OK) else iter(())
+        found = image_files_in(path) if can_list(path) else iter(())
         yield next(found, path)
         yield from found
 
@@ -89,11 +88,7 @@ def file_pages(path: Path, options: Options, content: bytes | None = None) -> It
     number = 0
     try:
         if content is None and path.is_dir():
-            cause = (
-                "holds no image files"
-                if os.access(path, os.R_OK | os.X_OK)
-                else "is a folder that may not be read"
-            )
+            cause = "holds no image files" if can_list(path) else "is a folder that may not be read"
             raise KbError(f"{path} {cause}")
         if content is None and is_stack_file(path):
             images, name = as_bytes(read_stack(path, with_labels=False).images), str(path)

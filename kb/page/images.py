@@ -53,6 +53,10 @@ _WARNINGS = threading.Lock()
 register_heif_opener()
 
 
+def can_list(path: Path) -> bool:
+    return path.is_dir() and os.access(path, os.R_OK | os.X_OK)
+
+
 def image_files_in(folder: Path) -> Iterator[Path]:
     """Its images at any depth, sorted. Only the names in the folders on the way are held in memory."""
     for name in sorted(os.listdir(folder)):  # noqa: PTH208
@@ -62,7 +66,7 @@ def image_files_in(folder: Path) -> Iterator[Path]:
             yield path
         elif path.is_dir() and not path.is_symlink():
             # A folder that cannot be listed stands for itself, so that reading it says why.
-            yield from image_files_in(path) if os.access(path, os.R_OK | os.X_OK) else [path]
+            yield from image_files_in(path) if can_list(path) else [path]
 
 
 def load_pages(path: Path, content: bytes | None = None) -> Iterator[Array]:

@@ -1,5 +1,6 @@
 """Output that has nowhere to go, and a batch that is interrupted."""
 
+import json
 import os
 import resource
 import signal
@@ -7,16 +8,26 @@ from pathlib import Path
 
 import psutil
 import pytest
+from PIL import Image
 from processes import finished, started
-from support import bundled
+from support import some_digits
 
-from kb.datasets.batches import GLYPHS
+from kb import Recognizer
+from kb.datasets.batches import PAGES
+
+ON_TWO_CORES = """
+import joblib, kb.commands.app, kb.forked
+kb.forked.core_count = joblib.cpu_count = lambda: 2
+kb.commands.app.main()
+"""
 
 
 @pytest.fixture
 def reading(tmp_path):
     """A command with far more to print than a pipe holds."""
-    return "recognize", *[bundled(tmp_path / "digits.npz", 100)] * 8, "--single", "--format", "jsonl"
+    for index, image in enumerate(some_digits(30)[0]):
+        Image.fromarray(image).save(tmp_path / f"{index:03}.png")
+    return "recognize", tmp_path, "--format", "jsonl"
 
 
 def test_a_closed_pipe_ends_the_command_quietly(reading):
@@ -29,19 +40,19 @@ def test_a_closed_pipe_ends_the_command_quietly(reading):
 
 def with_workers(reading):
     """The command in the middle of its batch, on two cores however many there are."""
-    script = "import kb.forked, kb.commands.app; kb.forked.core_count = lambda: 2; kb.commands.app.main()"
-    process = started(*reading, script=script, start_new_session=True)
-    for _ in range(GLYPHS + 1):
+    process = started(*reading, script=ON_TWO_CORES, start_new_session=True)
+    for _ in range(PAGES + 1):
         process.stdout.readline()
     workers = psutil.Process(process.pid).children()
     assert len(workers) == 2
     return process, workers
 
 
-def test_workers_give_the_output_of_one_process(kb, reading):
+def test_workers_give_the_output_of_one_process(reading):
     process, _ = with_workers(reading)
-    one_file = kb(*reading[:2], *reading[-3:]).out.splitlines(keepends=True)
-    assert process.stdout.readlines() == (8 * one_file)[GLYPHS + 1 :]
+    recognizer = Recognizer.load()
+    one_by_one = [json.dumps(recognizer.read(file).to_json()) for file in sorted(reading[1].iterdir())]
+    assert process.stdout.read().splitlines() == one_by_one[PAGES + 1 :]
     assert finished(process).code == 0
 
 

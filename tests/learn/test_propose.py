@@ -5,8 +5,8 @@ from support import digit_graphs
 
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Matches
-from kb.learn.examples import distinct, hold_out
 from kb.learn.bindings import COLUMNS
+from kb.learn.examples import distinct, hold_out
 from kb.learn.narrow import Draft
 from kb.learn.propose import Booster, Growth
 from kb.learn.weigh import calibrate, refit

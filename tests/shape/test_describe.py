@@ -150,7 +150,8 @@ def test_each_shape_has_a_name_of_its_own():
 
 
 @pytest.mark.parametrize(
-    ("shape", "sums"), [(ShapeSettings(), (657, 836_751, 12_196_898)), (PAPER_SHAPE, (429, 519_193, 5_878_380))]
+    ("shape", "sums"),
+    [(ShapeSettings(), (657, 836_751, 12_196_898)), (PAPER_SHAPE, (429, 519_193, 5_878_380))],
 )
 def test_graphs_are_still_those_that_stored_glyphs_and_models_were_made_from(shape, sums):
     """The sums are from release 0.1.0. A step that changes them needs a new shape setting."""
