@@ -85,7 +85,7 @@ def _store_rows(figures: Figures) -> list[list[str]]:
             [
                 f"`kb train --preset {preset}`, 60,000 digits",
                 f"{seconds:.0f} s, {right:.2%} right",
-                f"LeNet, {epochs} epochs: {lenet:.0f} s, {accuracy:.2%}",
+                f"LeNet-5, {epochs} epochs: {lenet:.0f} s, {accuracy:.2%}",
                 f"{lenet / seconds:.2f}",
                 "0.33",
             ]

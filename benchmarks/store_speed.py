@@ -124,13 +124,13 @@ def membership(bench: Bench) -> dict[str, Any]:
 
 def _lenet_seconds(train: tuple[Array, list[str]], test: tuple[Array, list[str]]) -> tuple[float, float, int]:
     """The shortest schedule that reaches the target. The shorter ones that failed are not counted."""
-    from kb.baselines.lenet import ModernLeNet
+    from relu_lenet import ReluLeNet5
 
     (rows, labels), (test_rows, test_labels) = (
         (x.reshape(len(x), -1), np.array(y)) for x, y in (train, test)
     )
     for epochs in EPOCHS:
-        seconds, network = timed(partial(ModernLeNet(epochs).fit, rows, labels))
+        seconds, network = timed(partial(ReluLeNet5(epochs).fit, rows, labels))
         if (accuracy := network.score(test_rows, test_labels)) >= TARGET:
             break
     return seconds, accuracy, epochs

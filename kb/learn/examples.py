@@ -14,7 +14,6 @@ from kb.shape.describe import canvases, describe
 from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings
 
-MOST_VALIDATION = 2000
 FEWEST_TO_SPLIT = 10
 """A label with fewer examples keeps them all for growing, and is validated on perturbed copies."""
 COPIES_A_LABEL = 20
@@ -44,10 +43,10 @@ def encode_labels(labels: Sequence[str]) -> tuple[tuple[str, ...], Array]:
     return names, np.array([positions[label] for label in labels])
 
 
-def hold_out(labels: Array, random: np.random.Generator, one_in: int = 5) -> Array:
-    """A mask of the validation glyphs: a share of each label, up to a cap."""
+def hold_out(labels: Array, random: np.random.Generator, most: int, one_in: int) -> Array:
+    """A mask of the validation glyphs: a share of each label, up to about `most` in all."""
     held = np.zeros(len(labels), bool)
-    cap = max(2, MOST_VALIDATION // (labels.max() + 1))
+    cap = max(2, most // (labels.max() + 1))
     for label in range(labels.max() + 1):
         members = random.permutation(np.flatnonzero(labels == label))
         if len(members) >= FEWEST_TO_SPLIT:

@@ -41,7 +41,7 @@ class Lesson:
         self.crops, self._digests = [crops[i] for i in self.used], [digests[i] for i in self.used]
         self.names, self.labels = encode_labels([labels[index] for index in self.used])
         self.preset, self._seed, self._random = preset, seed, np.random.default_rng(seed)
-        self.held = hold_out(self.labels, self._random, 5 if preset.holds_out else 1)
+        self.held = hold_out(self.labels, self._random, preset.most_validation, 5 if preset.holds_out else 1)
         self._scarce = np.isin(self.labels, self.labels[self.held], invert=True)
 
     def _pool(self, chosen: Array) -> Pool:

@@ -16,7 +16,7 @@ from kb.learn.propose import Booster, Growth, Proposal
 from kb.learn.signatures import signatures
 from kb.shape.settings import ShapeSettings
 
-QUICK_SHARE = 0.3
+QUICK_SHARE = 0.2
 """Of the default's copies and classes, that the quick preset makes. Growing costs their product."""
 
 
@@ -35,6 +35,7 @@ class Preset:
     """Whether the refit hides matches, which pays only where there are classes to spare."""
     refuses: bool = False
     """Whether it also learns "not a glyph", with which pages read better."""
+    most_validation: int = 2000
     holds_out: bool = True
     """False if a label's classes never see other labels, whose examples can then all measure false alarms."""
 
@@ -71,7 +72,13 @@ PRESETS = {
     preset.name: preset
     for preset in (
         Preset("default", ShapeSettings(), _default_copies, partial(_boosted_proposals, 1), refuses=True),
-        Preset("quick", ShapeSettings(), _quick_copies, partial(_boosted_proposals, QUICK_SHARE)),
+        Preset(
+            "quick",
+            ShapeSettings(),
+            _quick_copies,
+            partial(_boosted_proposals, QUICK_SHARE),
+            most_validation=1000,
+        ),
         Preset("compact", ShapeSettings(), _default_copies, compact_proposals, "train/compact", hiding=False),
         Preset(
             "paper", PAPER_SHAPE, lambda _: 0, paper_proposals, "train/paper", Rule.COVERAGE, holds_out=False

@@ -1,12 +1,11 @@
 """Datasets and their glyphs in the knowledge base."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import cv2
 import numpy as np
-from PIL import Image
 
 from kb.compiled import Array
 from kb.errors import KbError, UsageError
@@ -85,7 +84,7 @@ def read_glyphs(
 
 
 def decode_crop(png: bytes) -> Array:
-    return np.asarray(Image.open(io.BytesIO(png), formats=["PNG"]))
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE))
 
 
 def delete_glyphs(database: Database, keys: Sequence[str]) -> None:

@@ -30,7 +30,7 @@ def local_settings(bolt_port: int, http_port: int | None) -> dict[str, str]:
         # Transaction logs serve only recovery here, and would otherwise take gigabytes.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
-        "db.tx_log.rotation.size": "16m",
+        "db.tx_log.rotation.size": "4m",
         "db.checkpoint.interval.time": "20s",
         # Without this, stopping takes 7 to 12 seconds.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",

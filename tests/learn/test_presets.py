@@ -94,3 +94,10 @@ def test_a_refusal_is_learned_from_a_named_dataset_and_is_kept(knowledge, tmp_pa
 
 def test_an_unknown_preset_is_named(kb):
     assert kb("train", "any", "--preset", "fancy").failed_with("default, compact, paper", code=2)
+
+
+def test_the_quick_preset_makes_fewer_classes_that_still_read(knowledge, digits_file, small_model):
+    knowledge.ingest(digits_file, "digits")
+    quick = knowledge.train("digits", preset="quick")
+    assert len(quick.classes) < len(small_model.classes) / 2
+    assert Recognizer(quick).evaluate("bundled-test").accuracy > 0.9
