@@ -73,4 +73,9 @@ def test_duplicates_count_once_and_contradictions_not_at_all():
 
 def test_a_fifth_is_held_out_up_to_a_cap_and_none_of_a_scarce_label():
     labels = np.repeat([0, 1, 2, 3], [9, 10, 100, 5000])
-    assert np.bincount(labels[hold_out(labels, np.random.default_rng(0))]).tolist() == [0, 2, 20, 500]
+    assert np.bincount(labels[hold_out(labels, np.random.default_rng(0), 2000, 5)]).tolist() == [
+        0,
+        2,
+        20,
+        500,
+    ]
