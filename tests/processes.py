@@ -7,6 +7,8 @@ import time
 
 from outcome import Outcome
 
+HEEDS_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+"""A test run in the background would otherwise pass on its deafness to it."""
 PAUSING = """
 import importlib, itertools, sys
 from kb.commands.app import main
@@ -32,7 +34,7 @@ def started(*arguments, script="from kb.commands.app import main; main()", **opt
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     # A user's output is buffered, and so fails later than unbuffered output does.
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
-    command = [sys.executable, "-c", script, *map(str, arguments)]
+    command = [sys.executable, "-c", HEEDS_CTRL_C + script, *map(str, arguments)]
     return subprocess.Popen(command, text=True, env=settings, **pipes | options)
 
 

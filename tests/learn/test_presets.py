@@ -93,7 +93,7 @@ def test_a_refusal_is_learned_from_a_named_dataset_and_is_kept(knowledge, tmp_pa
 
 
 def test_an_unknown_preset_is_named(kb):
-    assert kb("train", "any", "--preset", "fancy").failed_with("default, compact, paper", code=2)
+    assert kb("train", "any", "--preset", "fancy").failed_with("default, quick, compact, paper", code=2)
 
 
 def test_the_quick_preset_makes_fewer_classes_that_still_read(knowledge, digits_file, small_model):
