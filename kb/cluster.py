@@ -44,7 +44,8 @@ def _connected(address: str) -> Any:
         raise KbError("a scheduler needs Dask: install Stroke KB with its `dask` extra")
     from distributed import Client
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # It would log tracebacks of the failures that are reported here in a line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
