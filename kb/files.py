@@ -32,9 +32,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     except OSError as error:
         # A failed write names no file, and the scratch name would mean nothing to the user.
-        error.filename = (
-            str(path) if error.errno and error.filename in (None, str(scratch)) else error.filename
-        )
+        if error.errno and error.filename in (None, str(scratch)):
+            error.filename = str(path)
         raise
     finally:
         scratch.unlink(missing_ok=True)

@@ -70,10 +70,9 @@ def main(arguments: list[str] | None = None) -> None:
         # The reader has gone, as `head` does.
         sys.exit(1)
     except (KbError, OSError) as error:
-        is_named = isinstance(error, OSError) and error.filename
-        message = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and is_named else str(error)
-        )
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
         print(f"kb: {' '.join(message.splitlines())}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
 

@@ -55,7 +55,7 @@ def _boosted_proposals(
     # At full effort, 2,000 at 1,000 examples and 6,800 at 60,000. Beyond that, more classes stop helping.
     count = max(int(effort * 270 * pool.originals**0.3), 30 * label_count)
     booster = Booster(pool.graphs, pool.labels, np.zeros((len(pool.labels), label_count)))
-    # A pass over a large pool costs the same for any number of classes up to a word of them.
+    # A pass over a large pool costs much the same for any number of classes up to about this many.
     growth = Growth(at_once=min(60, max(20, count // 1000 * 10)))
     booster.add(
         signatures(pool, label_count, 2 + int(effort**2 * pool.originals**0.5 / 5), random),

@@ -22,7 +22,7 @@ def above(image: Array, level: float) -> Array:
 
 
 def components(mask: Array) -> Components:
-    """`mask` is uint8. OpenCV's own statistics visit the paper too, and take ten times as long."""
+    """`mask` is uint8. OpenCV's own statistics visit the paper too, which is far slower."""
     count, labels = cv2.connectedComponents(mask)
     return Components(labels, *_measured(labels, count))
 

@@ -9,6 +9,7 @@ from kb.page.images import LEAST_CONTRAST
 from kb.parallel import spans
 
 PART = 512
+"""Images of a stack whose ink is worked out together, so that reading can start before the last."""
 CLEAN_SHARE = 0.2
 """If this share of the pixels is at the very darkest level, the image is drawn, not photographed."""
 PAPER_GRID = 64

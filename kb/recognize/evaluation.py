@@ -23,7 +23,7 @@ class Evaluation:
     def accuracy(self) -> float:
         return self.correct / len(self.given)
 
-    @property
+    @cached_property
     def confusion(self) -> dict[str, Counter[str | None]]:
         """For each given label, how often it was read as each label."""
         rows: dict[str, Counter[str | None]] = {label: Counter() for label in sorted(set(self.given))}
