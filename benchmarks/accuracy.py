@@ -13,14 +13,14 @@ import numpy as np
 from harness import MNIST_TEST, MNIST_TRAIN, Bench, percent, publish
 
 from kb import KnowledgeBase, Recognizer
-from kb.compiled import Array
+from kb.classify.views import REPAIRS
 from kb.datasets.pages import crossed
 from kb.datasets.scenes import single_glyph_scenes, turned, with_gaps
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
 from kb.features.model_file import load_model, save_model
-from kb.page.crops import Crop, single_crop, single_crops
-from kb.recognize.views import REPAIRS
+from kb.image.crops import Crop, single_crop, single_crops
+from kb.runtime.compiled import Array
 from kb.shape.describe import describe
 
 IDENTIFIES = 0.005

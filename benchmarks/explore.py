@@ -17,13 +17,13 @@ from scipy.spatial import KDTree
 from timing import throwaway_home, timed
 
 import kb
-from kb.compiled import Array
+from kb.classify.decide import decide
+from kb.classify.evaluation import Evaluation
 from kb.datasets.sources import Example, read_source
 from kb.features.matcher import MemoryEngine
 from kb.insight.explanation import Explanation
 from kb.insight.key_stroke import evenly
-from kb.recognize.decide import decide
-from kb.recognize.evaluation import Evaluation
+from kb.runtime.compiled import Array
 from kb.store.queries import library
 
 TEST_DIGITS = "mnist/t10k-images-idx3-ubyte.gz"

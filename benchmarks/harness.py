@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from kb.compiled import Array
-from kb.datasets.stacks import read_stack
+from kb.image.stacks import read_stack
+from kb.runtime.compiled import Array
 
 ROOT = Path(__file__).resolve().parent.parent
 MNIST_TRAIN, MNIST_TEST = "mnist/train-images-idx3-ubyte.gz", "mnist/t10k-images-idx3-ubyte.gz"

@@ -11,13 +11,13 @@ import numpy as np
 from harness import MNIST_TEST, Bench, percent, publish
 
 from kb import KbError, Recognizer
-from kb.compiled import Array
+from kb.classify.evaluation import PageEvaluation
 from kb.datasets.pages import forms as ruled_forms
 from kb.datasets.pages import pairs
 from kb.datasets.scenes import multi_glyph_scenes, with_frames
-from kb.page.crops import Box, single_crops
-from kb.recognize.evaluation import PageEvaluation
-from kb.recognize.reading import GlyphReading
+from kb.image.crops import Box, single_crops
+from kb.reading.reading import GlyphReading
+from kb.runtime.compiled import Array
 
 Figures = dict[str, Any]
 UNSEEN_LETTERS = list("fhkm")

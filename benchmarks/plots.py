@@ -8,11 +8,11 @@ from harness import MNIST_TRAIN, ROOT, Bench
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kb.compiled import Array
 from kb.datasets.sources import read_source
 from kb.features.bindings import Measured
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model
+from kb.runtime.compiled import Array
 from kb.shape.describe import describe
 
 PART_COLOURS = ("#d1495b", "#00798c")

@@ -10,10 +10,10 @@ from harness import MNIST_TEST, MNIST_TRAIN, Bench, percent
 from timing import apart, cores, kb_seconds, output_of, timed
 
 from kb import Recognizer
-from kb.compiled import Array
+from kb.classify.evaluation import PageEvaluation
 from kb.datasets.sources import page_texts
-from kb.page.images import load_pages
-from kb.recognize.evaluation import PageEvaluation
+from kb.image.images import load_pages
+from kb.runtime.compiled import Array
 
 RAPIDOCR = "import sys; from rapidocr import RapidOCR; print(RapidOCR()(sys.argv[1]).txts)"
 PHOTOS_ALONE = 5

@@ -11,10 +11,10 @@ from harness import MNIST_TEST, MNIST_TRAIN, Bench
 from timing import apart, kb, kb_seconds, throwaway_home, timed
 
 from kb import KnowledgeBase, Recognizer
-from kb.compiled import Array
 from kb.datasets.sources import read_source
 from kb.features.cypher import own_query
-from kb.parallel import spans
+from kb.runtime.compiled import Array
+from kb.runtime.parallel import spans
 from kb.shape.describe import describe
 from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Measurement
 from kb.shape.settings import ShapeSettings

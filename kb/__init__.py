@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kb.errors import KbError
-from kb.progress import show_progress
+from kb.runtime.errors import KbError
+from kb.runtime.progress import show_progress
 
 if TYPE_CHECKING:
     from kb.api.classifier import GlyphClassifier

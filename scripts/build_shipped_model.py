@@ -13,17 +13,17 @@ from pathlib import Path
 import numpy as np
 
 from kb import KnowledgeBase, show_progress
-from kb.compiled import Array
 from kb.datasets.pages import struck_out
 from kb.datasets.sources import BUNDLED, Example, read_source
-from kb.datasets.stacks import read_stack
-from kb.datasets.styles import other_marks, styled_digits
 from kb.features.model import Model
 from kb.features.model_file import load_model, save_model
 from kb.features.names import SHIPPED_FILE
+from kb.image.crops import digest, single_crop, single_crops
+from kb.image.stacks import read_stack
 from kb.learn.neighbours import cut_rows
 from kb.learn.refusal import cut_up, with_refusal
-from kb.page.crops import digest, single_crop, single_crops
+from kb.runtime.compiled import Array
+from kb.synthetic.styles import other_marks, styled_digits
 
 SOURCES = {
     "mnist": "mnist/train-images-idx3-ubyte.gz",

@@ -11,7 +11,7 @@ import zipfile
 import numpy as np
 
 from kb.datasets.sources import BUNDLED
-from kb.folders import PACKAGE_DATA
+from kb.runtime.folders import PACKAGE_DATA
 
 PER_LABEL = 100
 

@@ -22,7 +22,7 @@ for way in wheel git; do
   chmod -R a-w env
   env/bin/python - <<'PYTHON'
 import numpy
-from kb.folders import PACKAGE_DATA
+from kb.runtime.folders import PACKAGE_DATA
 from PIL import Image
 
 digits = numpy.load(PACKAGE_DATA / "bundled-test.npz")

@@ -7,7 +7,7 @@ from kb.datasets.sources import Example
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model, Overlap, Seed, Validation
-from kb.page.crops import digest, single_crop
+from kb.image.crops import digest, single_crop
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
 

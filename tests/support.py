@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from kb.features.bindings import Measured
 from kb.features.feature_class import PAIRS, PART_NAMES, FeatureClass, Part, Range, Relation
-from kb.folders import PACKAGE_DATA
+from kb.runtime.folders import PACKAGE_DATA
 from kb.shape.describe import describe
 from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Kind
 from kb.shape.settings import ShapeSettings

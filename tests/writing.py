@@ -7,7 +7,7 @@ import numpy as np
 from support import digits
 
 from kb import Recognizer
-from kb.page.crops import single_crops
+from kb.image.crops import single_crops
 
 HEIGHT = 60
 recognizer = cache(Recognizer.load)

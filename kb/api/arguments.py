@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from kb.errors import KbError, UsageError
-from kb.progress import log
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.progress import log
 from kb.shape.measurements import MEASUREMENTS, Kind
 from kb.store.database import Database
 from kb.store.queries import Query, cypher

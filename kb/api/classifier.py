@@ -11,15 +11,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from kb.api.recognizer import Recognizer
-from kb.compiled import Array
-from kb.datasets.batches import GLYPHS
-from kb.errors import KbError
+from kb.classify.decide import Decisions
+from kb.image.crops import Crop, single_crops
 from kb.learn.fit import fit
 from kb.learn.presets import find_preset
-from kb.page.crops import Crop, single_crops
-from kb.parallel import spans, streamed
-from kb.progress import log
-from kb.recognize.decide import Decisions
+from kb.reading.batches import GLYPHS
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
+from kb.runtime.parallel import spans, streamed
+from kb.runtime.progress import log
 
 Images = Array | Sequence[Array]
 

@@ -8,15 +8,15 @@ from PIL import Image
 
 from kb.api.recognizer import Recognizer
 from kb.api.references import ModelReference
-from kb.compiled import Array
-from kb.datasets.stacks import is_stack_file, read_stack
-from kb.errors import KbError, UsageError
+from kb.image.crops import Crop, single_crop
+from kb.image.images import grey_array, load_pages
+from kb.image.stacks import is_stack_file, read_stack
 from kb.insight.explanation import Explanation
-from kb.page.crops import Crop, single_crop
-from kb.page.images import grey_array, load_pages
 from kb.page.pieces import INK_LEVEL
-from kb.progress import log
-from kb.recognize.reading import Reading
+from kb.reading.reading import Reading
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.progress import log
 
 
 def explain(

@@ -13,7 +13,6 @@ from kb.api.questions import Questions
 from kb.api.recognizer import Recognizer
 from kb.api.references import ModelReference
 from kb.datasets.sources import Example, read_source, stream_source
-from kb.errors import KbError
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
 from kb.features.model_file import load_model
@@ -23,8 +22,10 @@ from kb.learn.correct import Change, corrected
 from kb.learn.presets import find_preset
 from kb.learn.teach import labels_to_teach, taught
 from kb.learn.train import train
-from kb.progress import log
-from kb.recognize.reading import Reading
+from kb.reading.reading import Reading
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log
+from kb.runtime.text import printable
 from kb.shape.settings import ShapeSettings
 from kb.store import glyphs, models
 from kb.store.checks import copy_checks
@@ -34,7 +35,6 @@ from kb.store.queries import own_queries, queries_in
 from kb.store.readings import storing
 from kb.store.results import Table
 from kb.store.verify import Verification, verify
-from kb.text import printable
 
 if TYPE_CHECKING:
     from kb.insight.pages import Page

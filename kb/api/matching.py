@@ -5,12 +5,12 @@ from pathlib import Path
 
 from kb.api.references import ModelReference, model_outside_store
 from kb.datasets.sources import read_source
-from kb.errors import KbError
 from kb.features.model import Model
 from kb.features.names import shipped_name
+from kb.image.crops import Crop
 from kb.insight.sample import Sample
-from kb.page.crops import Crop
-from kb.progress import log
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log
 from kb.store import glyphs, models
 from kb.store.checks import FOREIGN, MATCHED, VALIDATION, checked_glyphs, record_matches
 from kb.store.database import Database

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kb.api.arguments import check_arguments
 from kb.features.names import looks_like_file, shipped_name
-from kb.progress import log
+from kb.runtime.progress import log
 from kb.store.database import Database
 from kb.store.queries import Query, find_query, library
 from kb.store.results import Table, ask

@@ -8,24 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from kb.api.references import ModelReference, model_outside_store
-from kb.cluster import on_dask
-from kb.compiled import Array
-from kb.datasets.batches import GLYPHS, Batch, Page, batches, decoded, file_pages
+from kb.classify.decide import Decisions, decide
+from kb.classify.evaluation import Evaluation, PageEvaluation
+from kb.classify.judge import Judge
 from kb.datasets.sources import page_texts, read_source
-from kb.errors import KbError, PageTooFull, UsageError
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model
-from kb.forked import forked
-from kb.page.crops import Crop, each_crop, single_crop
-from kb.page.images import grey_array
-from kb.parallel import streamed
-from kb.progress import progress
-from kb.recognize.decide import Decisions, decide
-from kb.recognize.evaluation import Evaluation, PageEvaluation
-from kb.recognize.judge import Judge
-from kb.recognize.options import Options, Region
-from kb.recognize.reading import Number, Reading, glyph_readings
+from kb.image.crops import Crop, each_crop, single_crop
+from kb.image.images import grey_array
+from kb.reading.batches import GLYPHS, Batch, Page, batches, decoded, file_pages
+from kb.reading.options import Options, Region
+from kb.reading.reading import Number, Reading, glyph_readings
+from kb.runtime.cluster import on_dask
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError, PageTooFull, UsageError
+from kb.runtime.forked import forked
+from kb.runtime.parallel import streamed
+from kb.runtime.progress import progress
 
 
 class Recognizer:
@@ -171,7 +171,7 @@ class Recognizer:
         ]
 
     def _whole(self, page: Page, options: Options) -> Reading:
-        from kb.recognize.pages import read_page
+        from kb.reading.pages import read_page
 
         try:
             return Reading() if page.image is None else read_page(page.image, self._judge, options)

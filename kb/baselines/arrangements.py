@@ -11,7 +11,7 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 
 MOST_VERTICES = 20
 SAMPLE = 1000

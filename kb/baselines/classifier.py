@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kb.compiled import Array
-from kb.parallel import spans
+from kb.runtime.compiled import Array
+from kb.runtime.parallel import spans
 
 BATCH = 1000
 """Rows scored together, which bounds the memory that a kernel or distance matrix takes."""

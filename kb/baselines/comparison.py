@@ -8,10 +8,10 @@ from kb.baselines.digits import Digits
 from kb.baselines.entrants import BaselineEntrant, Entrant, OurEntrant
 from kb.baselines.results import Results, Trial
 from kb.baselines.systems import OURS, baseline
-from kb.errors import KbError
+from kb.classify.evaluation import Evaluation
 from kb.features.model import Model
-from kb.progress import log
-from kb.recognize.evaluation import Evaluation
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log
 
 
 class Comparison:

@@ -9,8 +9,8 @@ import numpy as np
 
 from kb.baselines.digits import Digits
 from kb.baselines.scanning import Place, places
-from kb.compiled import Array
 from kb.datasets.scenes import Scene, multi_glyph_scenes, single_glyph_scenes, with_frames
+from kb.runtime.compiled import Array
 
 CLEAN, SCALED, FRAMED, SEVERAL, USPS = TESTS = ("clean", "shifted, scaled", "framed", "multi-digit", "USPS")
 GLYPHS_A_SCENE = 4

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.datasets.sources import draw, located
-from kb.datasets.stacks import is_stack_file, read_stack
-from kb.errors import KbError
-from kb.page.images import as_bytes
-from kb.page.ink import ink_of_stack
+from kb.image.images import as_bytes
+from kb.image.ink import ink_of_stack
+from kb.image.stacks import is_stack_file, read_stack
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 
 
 @dataclass(frozen=True, eq=False)

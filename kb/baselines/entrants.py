@@ -12,12 +12,12 @@ from kb.baselines.course import FRAMED, Course, Found
 from kb.baselines.digits import Digits
 from kb.baselines.scanning import voted
 from kb.baselines.systems import Estimator
-from kb.compiled import Array
 from kb.features.model import Model
 from kb.features.model_file import to_bytes
+from kb.image.crops import single_crops
 from kb.learn.fit import fit
 from kb.learn.presets import find_preset
-from kb.page.crops import single_crops
+from kb.runtime.compiled import Array
 
 
 class Timed(NamedTuple):

@@ -11,8 +11,8 @@ from sklearn.utils.validation import validate_data
 
 from kb.baselines.classifier import BATCH
 from kb.baselines.pixels import squares
-from kb.compiled import Array
-from kb.parallel import spans
+from kb.runtime.compiled import Array
+from kb.runtime.parallel import spans
 
 Level = tuple[int, float]
 """The side of a cell in pixels, and its weight."""

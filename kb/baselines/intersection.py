@@ -6,7 +6,7 @@ real values would need a search among the support vectors, or an approximation.
 
 import numpy as np
 
-from kb.compiled import Array, kernel
+from kb.runtime.compiled import Array, kernel
 
 LEVELS = 256
 BLOCK = 64

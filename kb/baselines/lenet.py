@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from kb.baselines.classifier import ScoringClassifier
 from kb.baselines.pixels import SIDE, squares
-from kb.compiled import Array
-from kb.progress import progress
+from kb.runtime.compiled import Array
+from kb.runtime.progress import progress
 
 C3_TABLE = (
     "X...XXX..XXXX.XX",

@@ -16,13 +16,13 @@ from PIL import Image
 from kb.api.recognizer import Recognizer
 from kb.baselines.results import PageTrial, Results
 from kb.baselines.systems import OURS
-from kb.compiled import Array
+from kb.classify.evaluation import PageEvaluation
 from kb.datasets.sources import page_texts
-from kb.errors import KbError
 from kb.features.model import Model
-from kb.page.images import load_pages
-from kb.progress import log, progress
-from kb.recognize.evaluation import PageEvaluation
+from kb.image.images import load_pages
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log, progress
 
 Reader = Callable[[Array], str]
 """From a page's upright grey pixels to its text."""

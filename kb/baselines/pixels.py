@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image
 
-from kb.compiled import Array
-from kb.page.crops import single_crops
-from kb.page.paper import page_ink
+from kb.image.crops import single_crops
+from kb.image.paper import page_ink
 from kb.page.pieces import find_pieces, merged
 from kb.page.rules import without_rules
+from kb.runtime.compiled import Array
 from kb.shape.describe import canvases
 from kb.shape.settings import ShapeSettings
 

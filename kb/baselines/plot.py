@@ -10,8 +10,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from kb.baselines.course import CLEAN
 from kb.baselines.results import Trial
 from kb.baselines.systems import OURS
-from kb.errors import UsageError
-from kb.files import check_writable, replacing
+from kb.runtime.errors import UsageError
+from kb.runtime.files import check_writable, replacing
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MARKERS = "osD^v<>"

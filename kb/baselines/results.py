@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kb.errors import KbError
-from kb.files import check_writable, replacing
+from kb.runtime.errors import KbError
+from kb.runtime.files import check_writable, replacing
 
 
 @dataclass(frozen=True)

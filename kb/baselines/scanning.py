@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 from kb.baselines.pixels import SIDE
-from kb.compiled import Array
+from kb.runtime.compiled import Array
 
 SMALLEST_WINDOW = 64
 """Pixels of the scene. The paper's smallest glyph images have 81."""

@@ -6,8 +6,8 @@ from sklearn.svm import SVC
 
 from kb.baselines.classifier import BATCH, ScoringClassifier
 from kb.baselines.intersection import LEVELS, intersections, looked_up, lookup_tables
-from kb.compiled import Array
-from kb.parallel import spans
+from kb.runtime.compiled import Array
+from kb.runtime.parallel import spans
 
 KERNELS = ("linear", "polynomial", "rbf")
 DEGREE = 5

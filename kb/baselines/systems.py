@@ -15,8 +15,8 @@ from kb.baselines.histograms import OrientationHistograms, PixelPyramid
 from kb.baselines.svm import IntersectionSVM, KernelSVM
 from kb.baselines.tangent import TangentDistance
 from kb.baselines.trees import RandomizedTrees
-from kb.errors import KbError, UsageError
-from kb.progress import log
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.progress import log
 
 Estimator = Any
 """A scikit-learn classifier."""

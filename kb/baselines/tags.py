@@ -7,7 +7,7 @@ one tag at each depth, from "ink on the left" down to a particular corner.
 import cv2
 import numpy as np
 
-from kb.compiled import Array, kernel
+from kb.runtime.compiled import Array, kernel
 
 PATCH = 4
 DEPTH = 5

@@ -4,7 +4,7 @@ import numpy as np
 
 from kb.baselines.classifier import ScoringClassifier
 from kb.baselines.pixels import squares
-from kb.compiled import Array
+from kb.runtime.compiled import Array
 
 GRID = 20
 """Samples along a side. A smoothed image needs fewer than it has pixels."""

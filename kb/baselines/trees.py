@@ -6,8 +6,8 @@ from kb.baselines.arrangements import grow_tree, leaves
 from kb.baselines.classifier import ScoringClassifier
 from kb.baselines.pixels import squares
 from kb.baselines.tags import learn_questions, patches, relation_regions, tag_places
-from kb.compiled import Array
-from kb.progress import progress
+from kb.runtime.compiled import Array
+from kb.runtime.progress import progress
 
 
 class RandomizedTrees(ScoringClassifier):

@@ -25,8 +25,8 @@ from kb.commands import (
     train,
     verify,
 )
-from kb.errors import KbError, UsageError
-from kb.progress import show_progress
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.progress import show_progress
 
 app = typer.Typer(
     help="Read handwritten digits, and say why.",

@@ -5,8 +5,8 @@ import typer
 
 from kb.commands.options import FormatOption, SeedOption, TableFormat
 from kb.commands.printing import print_table
-from kb.errors import UsageError
-from kb.progress import log
+from kb.runtime.errors import UsageError
+from kb.runtime.progress import log
 
 
 def compare(

@@ -6,9 +6,9 @@ import typer
 
 from kb.commands.options import ModelOption, OnOption, SeedOption, SourceArgument
 from kb.commands.printing import print_table
-from kb.errors import UsageError
-from kb.files import check_writable
-from kb.text import printable
+from kb.runtime.errors import UsageError
+from kb.runtime.files import check_writable
+from kb.runtime.text import printable
 
 if TYPE_CHECKING:
     from kb import KnowledgeBase

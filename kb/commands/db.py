@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.errors import KbError
+from kb.runtime.errors import KbError
 
 if TYPE_CHECKING:
     from kb.store.local_server import LocalServer
@@ -15,7 +15,7 @@ app = typer.Typer(help="Start, stop, browse, back up and restore the local Neo4j
 
 
 def _local_server() -> "LocalServer":
-    from kb.folders import home_folder
+    from kb.runtime.folders import home_folder
     from kb.store.local_server import LocalServer
 
     if os.environ.get("NEO4J_URI"):

@@ -1,7 +1,7 @@
 import textwrap
 
 from kb.commands.evaluate import accuracy_line
-from kb.progress import log
+from kb.runtime.progress import log
 
 DATASET = "bundled"
 LABEL = "5"

@@ -2,10 +2,10 @@ from typing import TYPE_CHECKING
 
 from kb.commands.options import ModelOption, SingleOption, SourceArgument
 from kb.commands.printing import print_grid
-from kb.progress import log
+from kb.runtime.progress import log
 
 if TYPE_CHECKING:
-    from kb.recognize.evaluation import Evaluation, PageEvaluation
+    from kb.classify.evaluation import Evaluation, PageEvaluation
 
 
 def evaluate(source: SourceArgument, model: ModelOption = None, single: SingleOption = False) -> None:

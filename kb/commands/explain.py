@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from kb.commands.options import ModelOption
-from kb.errors import UsageError
-from kb.text import printable
+from kb.runtime.errors import UsageError
+from kb.runtime.text import printable
 
 WIDEST = 120
 """Columns. Longer lines of prose are hard to read."""

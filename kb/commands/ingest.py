@@ -4,7 +4,7 @@ import typer
 
 from kb.commands.options import SchedulerOption, SeedOption, SourceArgument
 from kb.commands.printing import printable
-from kb.progress import log
+from kb.runtime.progress import log
 
 MOST_LISTED = 10
 

@@ -5,8 +5,8 @@ import typer
 
 from kb.commands.options import FormatOption, TableFormat
 from kb.commands.printing import print_table
-from kb.errors import UsageError
-from kb.progress import log
+from kb.runtime.errors import UsageError
+from kb.runtime.progress import log
 
 app = typer.Typer(help="List, export, import and delete models.", no_args_is_help=True)
 

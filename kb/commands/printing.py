@@ -9,9 +9,9 @@ from textwrap import fill
 from typing import Any
 
 from kb.commands.options import TableFormat
-from kb.spreadsheet import write_rows
-from kb.text import cell_text
-from kb.text import printable as printable
+from kb.runtime.spreadsheet import write_rows
+from kb.runtime.text import cell_text
+from kb.runtime.text import printable as printable
 
 LONGEST_SHORT = 24
 """Characters. A column with a longer cell is prose, which goes under its row if the terminal is narrow."""

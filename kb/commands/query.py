@@ -4,9 +4,9 @@ import typer
 
 from kb.commands.options import FormatOption, ModelOption, TableFormat
 from kb.commands.printing import print_table
-from kb.errors import KbError, UsageError
-from kb.progress import log
-from kb.text import printable
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.progress import log
+from kb.runtime.text import printable
 
 
 def query(

@@ -10,13 +10,13 @@ import typer
 
 from kb.commands.options import ModelOption, SchedulerOption, SingleOption
 from kb.commands.printing import printable
-from kb.errors import UsageError
-from kb.progress import log, progress
-from kb.spreadsheet import write_rows
+from kb.runtime.errors import UsageError
+from kb.runtime.progress import log, progress
+from kb.runtime.spreadsheet import write_rows
 
 if TYPE_CHECKING:
-    from kb.recognize.options import Region
-    from kb.recognize.reading import Reading
+    from kb.reading.options import Region
+    from kb.reading.reading import Reading
 
 
 class EngineName(StrEnum):
@@ -61,12 +61,12 @@ def recognize(
     """Read the numbers in images."""
     from kb import Recognizer
     from kb.api.references import model_outside_store
-    from kb.datasets.batches import image_files
-    from kb.datasets.stacks import is_stack_file
-    from kb.files import check_writable
-    from kb.recognize.options import Options
-    from kb.recognize.overlay import OverlayFolder
-    from kb.recognize.review import Review
+    from kb.image.stacks import is_stack_file
+    from kb.reading.batches import image_files
+    from kb.reading.options import Options
+    from kb.reading.overlay import OverlayFolder
+    from kb.reading.review import Review
+    from kb.runtime.files import check_writable
 
     options = Options(single, _region(region), min_confidence)
     if review:
@@ -112,7 +112,7 @@ def _region(text: str | None) -> "Region | None":
 
 
 def _printer(form: ReadingFormat, name_files: bool) -> Callable[["Reading"], None]:
-    from kb.recognize.tables import CSV_COLUMNS, TSV_COLUMNS, csv_rows, tsv_rows
+    from kb.reading.tables import CSV_COLUMNS, TSV_COLUMNS, csv_rows, tsv_rows
 
     pages = 0
 

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from kb.commands.options import ModelOption, OnOption
-from kb.files import check_writable
-from kb.text import printable
+from kb.runtime.files import check_writable
+from kb.runtime.text import printable
 
 
 def report(

@@ -6,9 +6,9 @@ import typer
 
 from kb.commands.options import FormatOption, ModelOption, OnOption, TableFormat
 from kb.commands.printing import print_table
-from kb.errors import UsageError
-from kb.progress import log
-from kb.text import printable
+from kb.runtime.errors import UsageError
+from kb.runtime.progress import log
+from kb.runtime.text import printable
 
 
 class Analysis(StrEnum):

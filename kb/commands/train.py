@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kb.commands.options import SeedOption
-from kb.progress import log
+from kb.runtime.progress import log
 
 
 def train(
@@ -44,8 +44,8 @@ def train(
     """Learn feature classes from stored glyphs, and store them as a model."""
     from kb import KnowledgeBase
     from kb.features.model_file import save_model
-    from kb.files import check_writable
     from kb.learn.presets import find_preset
+    from kb.runtime.files import check_writable
 
     find_preset(preset)
     if out:

@@ -5,8 +5,8 @@ import typer
 
 from kb.commands.options import ModelOption
 from kb.commands.printing import print_table
-from kb.errors import KbError
-from kb.progress import log
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log
 
 MOST_LISTED = 20
 

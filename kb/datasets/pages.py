@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kb.compiled import Array
-from kb.page.paper import resized
+from kb.image.paper import resized
+from kb.runtime.compiled import Array
 
 ROWS, COLUMNS = 8, 4
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 330, 72, 70

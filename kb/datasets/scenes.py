@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from kb.compiled import Array
-from kb.errors import KbError
-from kb.page.crops import Box
+from kb.image.crops import Box
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 
 ENLARGED = 280
 INK_LEVEL = 0.1 * 255

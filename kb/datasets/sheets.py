@@ -6,21 +6,21 @@ from functools import cache
 
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import KbError
+from kb.classify.judge import Judge
 from kb.features.matcher import MemoryEngine
 from kb.features.model_file import shipped_model
-from kb.page.crops import Crop
+from kb.image.crops import Crop
+from kb.image.paper import page_ink
 from kb.page.groups import grouped
 from kb.page.layout import lines_of
-from kb.page.paper import page_ink
 from kb.page.pieces import Piece, corners, find_pieces, merged, usual_height
 from kb.page.rules import without_rules
 from kb.page.specks import SMALL_ON_PAGE
-from kb.recognize.judge import Judge
-from kb.recognize.options import Options
-from kb.recognize.pages import read_page
-from kb.recognize.reading import Reading
+from kb.reading.options import Options
+from kb.reading.pages import read_page
+from kb.reading.reading import Reading
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 
 CLEARER = 1.3
 """Every gap between glyphs must be this many times any gap inside one."""

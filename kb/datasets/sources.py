@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from kb.datasets.stacks import Stack, is_stack_file, read_stack
 from kb.datasets.tables import read_labels_table, read_pixel_table
-from kb.errors import KbError
-from kb.files import download
-from kb.folders import PACKAGE_DATA, cache_folder
-from kb.page.crops import Crop, single_crop, single_crops
-from kb.page.images import image_files_in, load_pages
-from kb.progress import progress
+from kb.image.crops import Crop, single_crop, single_crops
+from kb.image.images import image_files_in, load_pages
+from kb.image.stacks import Stack, is_stack_file, read_stack
+from kb.runtime.errors import KbError
+from kb.runtime.files import download
+from kb.runtime.folders import PACKAGE_DATA, cache_folder
+from kb.runtime.progress import progress
 
 BUNDLED = {"bundled": "bundled-train.npz", "bundled-test": "bundled-test.npz"}
 MNIST_URL = "https://ossci-datasets.s3.amazonaws.com/mnist"

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from kb.datasets.stacks import DAMAGE, Stack
-from kb.errors import KbError
+from kb.image.stacks import DAMAGE, Stack
+from kb.runtime.errors import KbError
 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel, leaf_kernel
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.features.matches import WORD, Matches
-from kb.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
-from kb.parallel import on_all_cores, spans
+from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
+from kb.runtime.parallel import on_all_cores, spans
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
 from kb.shape.measurements import (

@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel
 from kb.features.bindings import Binding
 from kb.features.feature_class import FeatureClass
-from kb.lanes import in_lanes, load, store
+from kb.runtime.compiled import Array, kernel
+from kb.runtime.lanes import in_lanes, load, store
 from kb.shape.graphs import Graphs
 
 WORD = 64

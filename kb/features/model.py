@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
 from kb.features.matches import Matches, Tally
+from kb.runtime.compiled import Array
 from kb.shape.settings import ShapeSettings
 
 VOTES_A_LOG_ODD = 100

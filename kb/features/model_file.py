@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from kb.errors import KbError
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Overlap, Refusal, Rule, Seed, SelectionStep, Validation
 from kb.features.names import SHIPPED_FILE, shipped_name
-from kb.files import replacing
+from kb.runtime.errors import KbError
+from kb.runtime.files import replacing
 from kb.shape.settings import ShapeSettings
 
 FILE_TYPE = "stroke-kb model"

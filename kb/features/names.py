@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from kb.folders import PACKAGE_DATA
+from kb.runtime.folders import PACKAGE_DATA
 
 SHIPPED_FILE = PACKAGE_DATA / "shipped-model.json.gz"
 

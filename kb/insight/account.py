@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.decide import decide
+from kb.classify.scores import coverage_scores
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine
 from kb.features.model import Model, Rule
+from kb.image.crops import Crop
 from kb.insight.key_stroke import KeyStroke, key_stroke
 from kb.insight.reasons import Reason, Seen
-from kb.page.crops import Crop
-from kb.recognize.decide import decide
-from kb.recognize.scores import coverage_scores
+from kb.runtime.compiled import Array
 
 SHOWN, SHOWN_FOR_RUNNER_UP = 10, 2
 MISSES_TRIED = 50

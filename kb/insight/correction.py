@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kb.classify.evaluation import Evaluation
 from kb.features.model import Model
 from kb.features.model_file import save_model
 from kb.insight.sample import Sample
-from kb.recognize.evaluation import Evaluation
 from kb.store.results import Table
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.scores import probabilities
 from kb.features.model import Model
 from kb.learn.derive import Entry, derived
-from kb.recognize.scores import probabilities
+from kb.runtime.compiled import Array
 
 SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000)
 GROWTH = 0.05

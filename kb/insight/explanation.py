@@ -5,17 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kb.compiled import Array
-from kb.errors import UsageError
+from kb.classify.views import PLAIN
 from kb.features.matches import Engine
 from kb.features.model import Model, Rule
-from kb.files import replacing
+from kb.image.crops import Crop
 from kb.insight.account import Account
 from kb.insight.pictures import Backdrop, Picture, marked, stages
 from kb.insight.reasons import Reason, Stroke
 from kb.insight.terminal import explanation_text
-from kb.page.crops import Crop
-from kb.recognize.views import PLAIN
+from kb.runtime.compiled import Array
+from kb.runtime.errors import UsageError
+from kb.runtime.files import replacing
 
 if TYPE_CHECKING:
     from kb.insight.pages import Page

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, VERMILION, Picture
 from kb.insight.reasons import Reason
-from kb.text import printable
+from kb.runtime.text import printable
 
 if TYPE_CHECKING:
     from kb.insight.explanation import Explanation

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from kb.compiled import Array
+from kb.classify.decide import Decisions, decide
 from kb.features.matches import Engine
 from kb.insight.reasons import Seen, Stroke
-from kb.recognize.decide import Decisions, decide
+from kb.runtime.compiled import Array
 
 SHARE = 1 / 8
 """Of the glyph's length that is erased. Much more would change the answer wherever it was taken."""

@@ -3,10 +3,10 @@
 import networkx as nx
 import numpy as np
 
-from kb.compiled import Array
 from kb.features.english import english
 from kb.features.model import Model
-from kb.text import printable
+from kb.runtime.compiled import Array
+from kb.runtime.text import printable
 
 SHARED_FROM = 0.2
 """The hit rate from which a label shares a class."""

@@ -10,10 +10,10 @@ import jinja2
 from markupsafe import Markup
 from PIL import Image
 
-from kb.files import replacing
+from kb.image.images import png_address
 from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, Backdrop, Mark, Picture
-from kb.page.images import png_address
-from kb.text import cell_text
+from kb.runtime.files import replacing
+from kb.runtime.text import cell_text
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from kb.compiled import Array
+from kb.classify.views import PLAIN
 from kb.features.feature_class import PART_NAMES
+from kb.image.crops import Crop
 from kb.insight.reasons import Seen, Stroke
-from kb.page.crops import Crop
-from kb.recognize.views import PLAIN
+from kb.runtime.compiled import Array
 from kb.shape.measurements import Kind
 from kb.shape.skeleton import thin
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from kb.compiled import Array
 from kb.features.bindings import Binding, Measured
 from kb.features.cypher import own_query
 from kb.features.english import english, range_text
 from kb.features.feature_class import PART_NAMES, FeatureClass, Range
+from kb.runtime.compiled import Array
 from kb.shape.graphs import Graphs
 from kb.shape.measurements import MISSING, Kind
 

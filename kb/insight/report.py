@@ -6,7 +6,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.evaluation import Evaluation
+from kb.classify.views import PLAIN
 from kb.features.cypher import own_query
 from kb.features.english import english
 from kb.features.model import Model
@@ -16,10 +17,9 @@ from kb.insight.pictures import Backdrop, Picture, marked
 from kb.insight.reasons import Seen
 from kb.insight.reuse import Reuse
 from kb.insight.sample import Sample
-from kb.recognize.evaluation import Evaluation
-from kb.recognize.views import PLAIN
+from kb.runtime.compiled import Array
+from kb.runtime.text import printable
 from kb.store.database import Database
-from kb.text import printable
 
 IDENTIFIES_UP_TO = 0.005
 """The false-alarm rate up to which a class identifies a label."""

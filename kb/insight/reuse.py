@@ -7,17 +7,17 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import UsageError
+from kb.classify.evaluation import Evaluation
+from kb.classify.scores import view_scores
 from kb.features.english import english
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
-from kb.files import replacing
 from kb.insight import network
 from kb.insight.economy import SIZES, best_first, reduced
 from kb.insight.sample import Sample
-from kb.recognize.evaluation import Evaluation
-from kb.recognize.scores import view_scores
+from kb.runtime.compiled import Array
+from kb.runtime.errors import UsageError
+from kb.runtime.files import replacing
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 from kb.store.database import Database

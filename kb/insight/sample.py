@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.decide import Decisions, decide
+from kb.classify.evaluation import Evaluation
 from kb.datasets.sources import Example
-from kb.errors import KbError
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
-from kb.page.crops import digest
-from kb.recognize.decide import Decisions, decide
-from kb.recognize.evaluation import Evaluation
+from kb.image.crops import digest
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 from kb.store.glyphs import StoredGlyph
 
 MOST_GLYPHS = 10_000

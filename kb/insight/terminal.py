@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.insight.pictures import KIND_STYLES, SIDE, Picture
-from kb.text import printable
+from kb.runtime.compiled import Array
+from kb.runtime.text import printable
 
 if TYPE_CHECKING:
     from kb.insight.explanation import Explanation

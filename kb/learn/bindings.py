@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.graphs import Primitives
 from kb.shape.measurements import (
     COLUMN_COUNT,

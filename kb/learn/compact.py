@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.scores import probabilities
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import EngineMaker
 from kb.features.model import VOTES_A_LOG_ODD
 from kb.learn.examples import Pool
 from kb.learn.propose import Booster, Growth, Proposal
 from kb.learn.weigh import refit
-from kb.progress import progress
-from kb.recognize.scores import probabilities
+from kb.runtime.compiled import Array
+from kb.runtime.progress import progress
 
 MOST_CLASSES = 128
 A_ROUND = 20

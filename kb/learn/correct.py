@@ -10,13 +10,13 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from kb.compiled import Array
+from kb.classify.scores import COVERAGE_POINTS
 from kb.datasets.tables import ENCODINGS
-from kb.errors import KbError, UsageError
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Rule
 from kb.learn.derive import Entry, derived, entries, remeasured
-from kb.recognize.scores import COVERAGE_POINTS
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError, UsageError
 from kb.shape.describe import describe
 
 LARGEST_VOTE = 1_000_000

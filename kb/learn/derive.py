@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model, Overlap, Seed, Validation
 from kb.features.model_file import content_hash
+from kb.runtime.compiled import Array
 from kb.shape.graphs import Graphs
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import KbError
 from kb.learn.perturb import perturbed
-from kb.parallel import spans
-from kb.progress import log, progress
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
+from kb.runtime.parallel import spans
+from kb.runtime.progress import log, progress
 from kb.shape.describe import canvases, describe
 from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings

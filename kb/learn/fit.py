@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import KbError
+from kb.classify.scores import coverage_scores
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import EngineMaker, Matches
 from kb.features.model import Model, Rule, Seed, Validation
+from kb.image.crops import digest
 from kb.learn.examples import COPIES_A_LABEL, Pool, distinct, encode_labels, hold_out, pool
 from kb.learn.perturb import perturbed
 from kb.learn.presets import Preset
 from kb.learn.propose import Proposal
 from kb.learn.weigh import calibrate, refit
-from kb.page.crops import digest
-from kb.recognize.scores import coverage_scores
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 from kb.shape.describe import canvases, describe
 from kb.shape.graphs import Graphs
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kb.compiled import Array, kernel
 from kb.features.feature_class import FeatureClass, Part, Range, Relation
 from kb.learn.bindings import COLUMNS, LARGEST, Bindings, extended, restricted
+from kb.runtime.compiled import Array, kernel
 from kb.shape.graphs import Primitives
 from kb.shape.measurements import (
     MEASUREMENTS,

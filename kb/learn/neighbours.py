@@ -6,13 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from kb.compiled import Array
+from kb.image.crops import Box
+from kb.image.paper import Ink, resized
 from kb.page.candidates import Candidates
-from kb.page.crops import Box
-from kb.page.paper import Ink, resized
 from kb.page.pieces import INK_LEVEL, find_pieces
 from kb.page.stroke_graph import HEIGHT, StrokeGraph
-from kb.progress import progress
+from kb.runtime.compiled import Array
+from kb.runtime.progress import progress
 
 LIGATURE_SHARE = 0.25
 OVERLAPS = (-0.25, 0.5)

@@ -10,12 +10,12 @@ from itertools import combinations
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.features.matches import EngineMaker
 from kb.learn.examples import Pool
 from kb.learn.propose import Proposal
+from kb.runtime.compiled import Array
 from kb.shape.measurements import MEASUREMENTS, MISSING, Kind
 
 FEATURES_A_LABEL = 40

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from kb.compiled import Array, kernel
-from kb.parallel import on_all_cores, spans
-from kb.recognize.views import REPAIRS
+from kb.classify.views import REPAIRS
+from kb.runtime.compiled import Array, kernel
+from kb.runtime.parallel import on_all_cores, spans
 from kb.shape.describe import describe, smoothed
 from kb.shape.frame import resample
 from kb.shape.graphs import Graphs

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from kb.errors import UsageError
 from kb.features.matches import EngineMaker
 from kb.features.model import Rule
 from kb.learn.compact import compact_proposals
@@ -14,6 +13,7 @@ from kb.learn.examples import Pool
 from kb.learn.paper import paper_proposals
 from kb.learn.propose import Booster, Growth, Proposal
 from kb.learn.signatures import signatures
+from kb.runtime.errors import UsageError
 from kb.shape.settings import ShapeSettings
 
 QUICK_SHARE = 0.2

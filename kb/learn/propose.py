@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel
+from kb.classify.scores import probabilities
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import WORD
 from kb.learn.bindings import COLUMNS
 from kb.learn.narrow import Draft
-from kb.parallel import on_all_cores, spans
-from kb.progress import progress
-from kb.recognize.scores import probabilities
+from kb.runtime.compiled import Array, kernel
+from kb.runtime.parallel import on_all_cores, spans
+from kb.runtime.progress import progress
 from kb.shape.graphs import Graphs
 
 DAMPING = 0.02

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.classify.judge import support
+from kb.classify.scores import view_scores
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.model import NO_GLYPH, Model, Refusal
@@ -13,8 +14,7 @@ from kb.learn.examples import pool
 from kb.learn.neighbours import Cuttings, cut_rows
 from kb.learn.propose import Booster, Growth
 from kb.learn.weigh import refit
-from kb.recognize.judge import support
-from kb.recognize.scores import view_scores
+from kb.runtime.compiled import Array
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 

@@ -7,15 +7,15 @@ its earlier ones missed.
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.learn.bindings import FRAME_FREE
 from kb.learn.examples import Pool
 from kb.learn.narrow import Draft
 from kb.learn.propose import Grown
-from kb.parallel import on_all_cores
-from kb.progress import progress
+from kb.runtime.compiled import Array
+from kb.runtime.parallel import on_all_cores
+from kb.runtime.progress import progress
 from kb.shape.measure import LENGTH
 
 A_LABEL = 4

@@ -9,15 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from kb.compiled import Array
 from kb.datasets.sources import Example
-from kb.errors import KbError
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model, Rule, Seed
+from kb.image.crops import digest
 from kb.learn.derive import Entry, derived, entries, remeasured
 from kb.learn.examples import COPIES_A_LABEL, pool
 from kb.learn.propose import Booster, Growth
-from kb.page.crops import digest
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from kb.errors import KbError
 from kb.features.matches import Matches
 from kb.features.model import VOTES_A_LOG_ODD, Model, SelectionStep
 from kb.learn.fit import Lesson
 from kb.learn.presets import Preset
 from kb.learn.propose import Proposal
 from kb.learn.refusal import cut_up, with_refusal
-from kb.progress import log
+from kb.runtime.errors import KbError
+from kb.runtime.progress import log
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Transaction
 from kb.store.engine import CypherEngine

@@ -3,11 +3,11 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel
+from kb.classify.scores import probabilities
 from kb.features.matches import WORD, Matches
 from kb.features.model import VOTES_A_LOG_ODD
-from kb.lanes import in_lanes, load, store
-from kb.recognize.scores import probabilities
+from kb.runtime.compiled import Array, kernel
+from kb.runtime.lanes import in_lanes, load, store
 
 EPOCHS = 6
 STEP = 0.03

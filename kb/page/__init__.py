@@ -1,1 +1,1 @@
-"""Image file -> ink -> glyphs. Knows no labels."""
+"""A page's ink -> printed lines, pieces and lines of writing. Knows no labels."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.image.ranks import median
 from kb.page.lines import Line
-from kb.page.ranks import median
+from kb.runtime.compiled import Array
 
 NARROWEST_COLUMN = 2.2
 """In heights of the writing. Narrower cells are boxes or squared paper, with one digit in each."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.image.ranks import median, weighted_quantile
 from kb.page.pieces import Piece, corners, usual_height
-from kb.page.ranks import median, weighted_quantile
+from kb.runtime.compiled import Array
 
 BESIDE, LOOSE = 0.45, 0.3
 """Gaps, in sizes of the larger piece, across which two can belong together: side by side, and otherwise."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.image.ranks import median
 from kb.page.columns import table_columns
 from kb.page.lines import Line
 from kb.page.pieces import Piece, corners
-from kb.page.ranks import median
 from kb.page.signs import SmallMarks
+from kb.runtime.compiled import Array
 
 NEAR_GAP, FAR_GAP = 0.75, 2.4
 """In heights of the writing: a narrower gap never parts two numbers, and a wider one always does."""

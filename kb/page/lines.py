@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kb.compiled import Array, kernel
-from kb.page.components import above, components
-from kb.page.ranks import median, quantile
+from kb.image.components import above, components
+from kb.image.ranks import median, quantile
+from kb.runtime.compiled import Array, kernel
 
 CELL = 4
 """Columns in which a line may move one row: a slope of 14 degrees."""

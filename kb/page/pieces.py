@@ -8,12 +8,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import PageTooFull
-from kb.page.components import components
-from kb.page.crops import Box, enclosing
-from kb.page.paper import Ink, bordered
-from kb.page.ranks import weighted_quantile
+from kb.image.components import components
+from kb.image.crops import Box, enclosing
+from kb.image.paper import Ink, bordered
+from kb.image.ranks import weighted_quantile
+from kb.runtime.compiled import Array
+from kb.runtime.errors import PageTooFull
 
 INK_LEVEL, FAINT_LEVEL = 120, 85
 """Of 255, in evened ink: on grainy paper, and on clean."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from kb.compiled import Array
-from kb.page.components import above, components
+from kb.image.components import above, components
+from kb.image.paper import Ink
+from kb.image.ranks import weighted_quantile
 from kb.page.lines import CELL, Line, find_lines
-from kb.page.paper import Ink
-from kb.page.ranks import weighted_quantile
+from kb.runtime.compiled import Array
 
 FAINTEST_RULE = 0.1
 """Share of the pen's strength. A fainter line still makes columns, but cannot be told from the paper."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kb.compiled import Array
+from kb.image.ranks import median
 from kb.page.pieces import Piece, corners, usual_height
-from kb.page.ranks import median
+from kb.runtime.compiled import Array
 
 SMALL_BESIDE, SMALL_ON_PAGE = 0.45, 0.3
 """A mark is small below these shares of its neighbour's height, and of the page's writing."""

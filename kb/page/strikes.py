@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from kb.compiled import Array, kernel
-from kb.page.paper import bordered, resized
+from kb.image.paper import bordered, resized
 from kb.page.pieces import INK_LEVEL, Piece
+from kb.runtime.compiled import Array, kernel
 
 HEIGHT = 48
 """Pixels at which the piece is looked at."""

@@ -11,11 +11,11 @@ from itertools import accumulate
 import cv2
 import numpy as np
 
-from kb.compiled import Array, kernel
-from kb.page.crops import Box, enclosing
-from kb.page.paper import bordered, resized
+from kb.image.crops import Box, enclosing
+from kb.image.paper import bordered, resized
+from kb.image.ranks import median
 from kb.page.pieces import INK_LEVEL, RIM, Piece
-from kb.page.ranks import median
+from kb.runtime.compiled import Array, kernel
 from kb.shape.skeleton import branches, thin
 
 HEIGHT = 40

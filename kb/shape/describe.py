@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
-from kb.parallel import on_all_cores, spans
+from kb.image.levels import EDGE_LEVEL
+from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.parallel import on_all_cores, spans
 from kb.shape.found import MOST_POINTS, MOST_PRIMITIVES, nothing_found
-from kb.shape.frame import EDGE_LEVEL, MARGIN, Framing, framed
+from kb.shape.frame import MARGIN, Framing, framed
 from kb.shape.geometry import X, Y
 from kb.shape.graphs import Graphs, Primitives, SimplifiedGraphs
 from kb.shape.measure import EXACT_COUNT, measure_primitive

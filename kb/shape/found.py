@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.geometry import X, Y, gap
 
 MOST_PRIMITIVES = 64

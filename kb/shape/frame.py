@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 
 MARGIN = 3
 """Blank pixels round the frame, so that faint views and neighbour look-ups stay on the canvas."""
-EDGE_LEVEL = 0.3
-"""Share of the strongest ink that counts when the frame is fitted: the faintest view still fits."""
 STEEPEST_SLANT = 1.0
 """Pixels across for each pixel down. Beyond 45 degrees a stroke is lying down, not slanted."""
 THINNEST_STROKE = 3.0

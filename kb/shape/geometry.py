@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 
 X, Y = 0, 1
 ARCTAN = tuple(math.degrees(term) for term in (0.9998660, -0.3302995, 0.1801410, -0.0851330, 0.0208351))

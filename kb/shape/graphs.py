@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from kb.compiled import Array, kernel
-from kb.parallel import on_all_cores
+from kb.runtime.compiled import Array, kernel
+from kb.runtime.parallel import on_all_cores
 from kb.shape.found import NO_EDGE
 from kb.shape.settings import ShapeSettings
 

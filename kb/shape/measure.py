@@ -2,7 +2,7 @@
 
 import math
 
-from kb.compiled import Array, leaf_kernel
+from kb.runtime.compiled import Array, leaf_kernel
 from kb.shape.frame import MARGIN
 from kb.shape.geometry import X, Y, distance, gap, percent, turn_at, whole_direction
 from kb.shape.measurements import COLUMN, COLUMN_COUNT, MEASUREMENTS, MISSING, RATIO_CAP, Kind

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.found import NO_EDGE, Found, add_primitive
 from kb.shape.geometry import X, Y, key_points, turn_at
 from kb.shape.measurements import Kind

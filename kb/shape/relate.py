@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.geometry import X, Y, distance, gap, percent, whole_direction
 from kb.shape.graphs import Primitives
 from kb.shape.measure import CENTRE_X, CENTRE_Y, END_X, END_Y, GRAPH_LENGTH, LENGTH, START_X, START_Y

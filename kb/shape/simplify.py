@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.geometry import X, Y, farthest_point, gap, key_points
 from kb.shape.skeleton import branches, thin
 

@@ -7,7 +7,7 @@ anticlockwise from the right, so the even ones share a side with it.
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 
 
 def _links() -> Array:

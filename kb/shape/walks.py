@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.found import MOST_POINTS, Found, add_primitive
 from kb.shape.geometry import X, Y, gap, turn_at, whole_direction
 from kb.shape.measurements import Kind

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kb.errors import KbError
-from kb.files import check_writable, replacing
+from kb.runtime.errors import KbError
+from kb.runtime.files import check_writable, replacing
 from kb.store.java import administer
 from kb.store.local_server import LocalServer
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
-from kb.parallel import spans
-from kb.progress import progress
+from kb.runtime.parallel import spans
+from kb.runtime.progress import progress
 from kb.shape.describe import describe
 from kb.store.database import Database
 from kb.store.engine import CypherEngine

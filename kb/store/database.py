@@ -10,8 +10,8 @@ import neo4j
 from filelock import BaseFileLock
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
-from kb.errors import KbError
-from kb.folders import home_folder
+from kb.runtime.errors import KbError
+from kb.runtime.folders import home_folder
 from kb.store.local_server import USERNAME, LocalServer
 from kb.store.queries import cypher, own_queries
 

@@ -9,8 +9,8 @@ from kb.features.bindings import Binding
 from kb.features.cypher import bindings_query, bulk_parameters, bulk_query
 from kb.features.feature_class import FeatureClass
 from kb.features.matches import Matches
-from kb.parallel import core_count, on_all_cores, spans
-from kb.progress import progress
+from kb.runtime.parallel import core_count, on_all_cores, spans
+from kb.runtime.progress import progress
 from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row, run

@@ -7,10 +7,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from kb.compiled import Array
-from kb.errors import KbError, UsageError
-from kb.parallel import spans, streamed
-from kb.progress import progress
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.parallel import spans, streamed
+from kb.runtime.progress import progress
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row

@@ -13,12 +13,12 @@ from typing import IO
 
 from PIL import Image
 
-from kb.cluster import on_dask
 from kb.datasets.sources import Example
-from kb.errors import KbError
-from kb.page.crops import digest
-from kb.parallel import spans, streamed
-from kb.progress import progress
+from kb.image.crops import digest
+from kb.runtime.cluster import on_dask
+from kb.runtime.errors import KbError
+from kb.runtime.parallel import spans, streamed
+from kb.runtime.progress import progress
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row, Transaction, run

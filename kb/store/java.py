@@ -4,9 +4,9 @@ import os
 import subprocess
 from pathlib import Path
 
-from kb.errors import KbError
-from kb.files import download
-from kb.folders import PACKAGE_DATA, cache_folder
+from kb.runtime.errors import KbError
+from kb.runtime.files import download
+from kb.runtime.folders import PACKAGE_DATA, cache_folder
 
 NEO4J_VERSION = "5.26.30"
 OPTIONS = (

@@ -13,9 +13,9 @@ from pathlib import Path
 import psutil
 from filelock import BaseFileLock, FileLock, Timeout
 
-from kb.errors import KbError
-from kb.files import replacing
-from kb.progress import log
+from kb.runtime.errors import KbError
+from kb.runtime.files import replacing
+from kb.runtime.progress import log
 from kb.store.java import NEO4J_VERSION, administer, jars, java_command, java_environment
 from kb.store.server_settings import LOOPBACK, local_settings, memory_share
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from kb.errors import KbError, UsageError
 from kb.features.cypher import own_query
 from kb.features.english import english
 from kb.features.feature_class import PART_NAMES, FeatureClass, Range
@@ -14,7 +13,8 @@ from kb.features.matches import Matches
 from kb.features.model import Model
 from kb.features.model_file import compressed, content_hash, from_bytes, to_bytes
 from kb.features.names import looks_like_file
-from kb.parallel import spans
+from kb.runtime.errors import KbError, UsageError
+from kb.runtime.parallel import spans
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row, Transaction, run
 from kb.store.glyphs import check_name

@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from kb.errors import KbError, UsageError
+from kb.runtime.errors import KbError, UsageError
 
 LIBRARY_FOLDERS = ("explore", "reuse")
 DECLARATION = re.compile(r"\$(?P<name>\w+): (?P<type>\w+)(?: = (?P<default>\S+))? - (?P<meaning>.+)")

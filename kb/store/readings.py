@@ -6,8 +6,8 @@ from pathlib import Path
 
 from kb.datasets.sources import Example
 from kb.features.model import Model
-from kb.page.crops import Crop
-from kb.recognize.reading import Reading
+from kb.image.crops import Crop
+from kb.reading.reading import Reading
 from kb.store.database import Database, Row
 from kb.store.glyphs import check_name
 from kb.store.ingest import glyph_key, ingest

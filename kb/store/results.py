@@ -7,11 +7,11 @@ from typing import Any
 
 from neo4j.graph import Entity, Path
 
-from kb.files import replacing
-from kb.spreadsheet import write_rows
+from kb.runtime.files import replacing
+from kb.runtime.spreadsheet import write_rows
+from kb.runtime.text import html_table
 from kb.store.database import Database, Row
 from kb.store.queries import Query
-from kb.text import html_table
 
 NOTEBOOK_ROWS = 100
 

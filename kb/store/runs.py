@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 import neo4j
 import psutil
 
-from kb.compiled import Array
-from kb.errors import KbError
 from kb.features.matches import Matches
 from kb.features.model import Overlap
-from kb.parallel import spans
+from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
+from kb.runtime.parallel import spans
 from kb.shape.graphs import Graphs
 from kb.store.database import Database, Row, Transaction, WriteRefused, run
 from kb.store.glyphs import delete_glyphs

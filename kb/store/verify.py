@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kb.errors import KbError
 from kb.features.cypher import own_query
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
-from kb.parallel import on_all_cores
-from kb.progress import progress
+from kb.runtime.errors import KbError
+from kb.runtime.parallel import on_all_cores
+from kb.runtime.progress import progress
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database

@@ -13,7 +13,7 @@ from support import some_digits
 from kb.baselines import systems
 from kb.baselines.pixels import as_given
 from kb.baselines.systems import BASELINES, NETWORKS, baseline, chosen_systems
-from kb.errors import KbError
+from kb.runtime.errors import KbError
 
 NAMES = np.array(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
 QUICK = {"trees": {"trees": 25}, "lenet-5": {"least_steps": 150}, "lenet-modern": {"least_steps": 150}}

@@ -13,11 +13,11 @@ from processes import finished, started
 from support import some_digits
 
 from kb import Recognizer
-from kb.datasets.batches import PAGES
+from kb.reading.batches import PAGES
 
 ON_TWO_CORES = """
-import joblib, kb.commands.app, kb.forked
-kb.forked.core_count = joblib.cpu_count = lambda: 2
+import joblib, kb.commands.app, kb.runtime.forked
+kb.runtime.forked.core_count = joblib.cpu_count = lambda: 2
 kb.commands.app.main()
 """
 

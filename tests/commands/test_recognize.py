@@ -9,7 +9,7 @@ from PIL import Image
 from support import digits, some_digits, write_idx
 
 from kb import Recognizer
-from kb.page.crops import single_crops
+from kb.image.crops import single_crops
 
 
 @pytest.fixture

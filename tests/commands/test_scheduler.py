@@ -13,7 +13,7 @@ from PIL import Image
 from processes import finished, paused, wait_until
 from support import bundled, contents, some_digits
 
-import kb.cluster
+import kb.runtime.cluster
 
 GRAPHS = """
 MATCH (g:Glyph)-[:HAS_PRIMITIVE]->(p)-[r:RELATES]->()
@@ -92,7 +92,7 @@ def test_ingesting_survives_a_worker_and_equals_a_local_run(kb, cluster, knowled
 
 
 def test_a_scheduler_that_is_not_there_is_named_and_nothing_is_stored(knowledge, monkeypatch):
-    monkeypatch.setattr(kb.cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(kb.runtime.cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(kb.KbError, match="cannot reach a Dask scheduler"):

@@ -9,8 +9,8 @@ from support import some_digits
 from kb import Recognizer
 from kb.datasets.pages import pairs
 from kb.datasets.scenes import multi_glyph_scenes, single_glyph_scenes, with_gaps
-from kb.datasets.styles import styled_digits
 from kb.page.pieces import gap_between
+from kb.synthetic.styles import styled_digits
 
 SEEDS = st.integers(0, 2**32)
 

@@ -11,7 +11,7 @@ from support import some_digits, write_idx
 from kb import KbError
 from kb.datasets import sources
 from kb.datasets.sources import read_source
-from kb.page.crops import digest, single_crops
+from kb.image.crops import digest, single_crops
 
 IMAGES, LABELS = some_digits(2, labels="037")
 EXPECTED = sorted(zip(LABELS, (digest(crop.pixels) for crop in single_crops(IMAGES)), strict=True))

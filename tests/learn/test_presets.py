@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 from support import bundled, contents, digit_graphs, some_digits
 
 from kb import Recognizer
+from kb.classify.scores import COVERAGE_POINTS
 from kb.datasets.scenes import single_glyph_scenes, turned, with_gaps
 from kb.features.bindings import Measured
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Rule
 from kb.features.model_file import from_bytes, to_bytes
+from kb.image.crops import single_crops
 from kb.learn import compact, paper
 from kb.learn.fit import fit
 from kb.learn.presets import find_preset
-from kb.page.crops import single_crops
-from kb.recognize.scores import COVERAGE_POINTS
 from kb.shape.measurements import Kind
 
 LABELS = "2357"

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import digit_graphs
 
+from kb.classify.scores import probabilities
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Matches
 from kb.learn.bindings import COLUMNS
@@ -10,7 +11,6 @@ from kb.learn.examples import distinct, hold_out
 from kb.learn.narrow import Draft
 from kb.learn.propose import Booster, Growth
 from kb.learn.weigh import calibrate, refit
-from kb.recognize.scores import probabilities
 
 
 @settings(max_examples=100)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from kb.page.components import components
-from kb.page.ranks import quantile, weighted_quantile
+from kb.image.components import components
+from kb.image.ranks import quantile, weighted_quantile
 
 
 @given(st.lists(st.tuples(st.integers(0, 300), st.integers(1, 50)), min_size=1), st.floats(0.01, 1))

@@ -1,0 +1,1 @@
+"""One glyph: its views, scores and confidence."""

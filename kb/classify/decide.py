@@ -1,0 +1,106 @@
+"""The decision: pick the views, sum their scores, and say how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kb.classify.scores import probabilities, view_scores
+from kb.classify.views import PLAIN, REPAIRS, STRETCHES, THRESHOLDS, View, seen_in
+from kb.features.matches import Engine, Matches
+from kb.features.model import Model, Rule
+from kb.runtime.compiled import Array
+from kb.shape.graphs import Graphs
+
+SURE = 0.999
+"""Confidence in the first view above which the others hardly ever change the answer."""
+SURE_DESPITE_GAPS = 0.99
+"""Confidence below which a glyph in several pieces is repaired."""
+SURE_ENOUGH = 0.95
+"""Confidence below which a glyph in one piece is read in other proportions."""
+
+
+class Look(NamedTuple):
+    """Some of a batch's glyphs, seen in one view."""
+
+    view: View
+    glyphs: Array
+    """Their positions in the batch. `graphs` and `matches` are in the same order."""
+    graphs: Graphs
+    matches: Matches
+    scores: Array
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """How a model read a batch of glyphs."""
+
+    model: Model
+    scores: Array
+    """[glyph, label]: the scores, summed over the glyph's views."""
+    views: Array
+    """How many views each glyph was read in."""
+    looks: list[Look]
+    """The first holds every glyph."""
+
+    @property
+    def answers(self) -> Array:
+        return self.scores.argmax(axis=1)
+
+    @property
+    def runners_up(self) -> Array:
+        return np.argsort(-self.scores, axis=1, kind="stable")[:, 1]
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.model.labels[answer] for answer in self.answers]
+
+    @property
+    def probabilities(self) -> Array:
+        return probabilities(self.scores / self.views[:, None], self.model.temperature)
+
+    @property
+    def confidences(self) -> Array:
+        return self.probabilities.max(axis=1)
+
+    def match_counts(self) -> Array:
+        """[glyph, class]: the number of views in which the class matched."""
+        counts = np.zeros((len(self.scores), len(self.model.classes)), np.int8)
+        for look in self.looks:
+            counts[look.glyphs] += look.matches.dense()[:, : counts.shape[1]]
+        return counts
+
+
+def decide(model: Model, engine: Engine, crops: Sequence[Array], most_unsure: float = np.inf) -> Decisions:
+    """Read each crop in the plain view, and doubtful ones in more, if they are few enough."""
+    made = Decisions(
+        model, np.zeros((len(crops), len(model.labels)), np.int64), np.zeros(len(crops), np.int64), []
+    )
+
+    def look(views: Sequence[View], wanted: Array) -> None:
+        glyphs = np.flatnonzero(wanted)
+        if made.looks and not len(glyphs):
+            return
+        graphs = seen_in(views, [crops[glyph] for glyph in glyphs.tolist()], model.shape)
+        matches, scores = view_scores(model, engine, graphs)
+        for turn, view in enumerate(views):
+            start, stop = turn * len(glyphs), (turn + 1) * len(glyphs)
+            made.scores[glyphs] += scores[start:stop]
+            made.looks.append(
+                Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop])
+            )
+        made.views[glyphs] += len(views)
+
+    look([PLAIN], np.ones(len(crops), bool))
+    if np.count_nonzero(made.confidences < SURE_ENOUGH) > most_unsure:
+        return made
+    if model.rule is Rule.COVERAGE:
+        for repair in REPAIRS:
+            look([repair], made.scores.max(axis=1) == 0)
+    else:
+        look(THRESHOLDS, made.confidences < SURE)
+        is_broken = made.looks[0].graphs.are_broken(made.confidences < SURE_DESPITE_GAPS)
+        look(REPAIRS, is_broken)
+        look(STRETCHES, ~is_broken & (made.confidences < SURE_ENOUGH))
+    return made

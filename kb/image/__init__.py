@@ -1,0 +1,1 @@
+"""File -> pixels -> ink, for glyphs and pages alike."""

@@ -1,0 +1,1 @@
+"""A line of writing -> its glyphs."""

@@ -1,0 +1,1 @@
+"""A batch, its results and their formats."""

@@ -1,0 +1,170 @@
+"""What recognition returns: a reading of each page, down to the evidence for each glyph."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from kb.classify.decide import Decisions
+from kb.features.english import english
+from kb.image.crops import Box, Crop
+from kb.runtime.compiled import Array, kernel
+from kb.shape.skeleton import marked
+
+EVIDENCE_SHOWN = 5
+REVIEW_BELOW = 0.9
+"""Confidence under which a person should look."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A class that matched. Its votes are summed over the views in which it did."""
+
+    key: str
+    vote: int
+    runner_up_vote: int
+    english: str
+
+
+@dataclass(frozen=True)
+class GlyphReading:
+    label: str | None
+    """None if the mark was refused."""
+    confidence: float
+    """The chance that `best` is right."""
+    box: Box
+    best: str
+    runner_up: str
+    evidence: tuple[Evidence, ...]
+    crop: Array = field(repr=False, compare=False)
+    """The ink that was read."""
+
+    def to_json(self) -> dict[str, Any]:
+        record = {name: value for name, value in vars(self).items() if name != "crop"}
+        return record | {"box": list(self.box), "evidence": [vars(each) for each in self.evidence]}
+
+
+@dataclass(frozen=True)
+class Number:
+    """Glyphs that are written together, with their point and sign. Lines and columns count from 1."""
+
+    line: int
+    column: int
+    text: str
+    box: Box
+    glyphs: tuple[GlyphReading, ...]
+    clarity: float = 1.0
+    """The chance that its points and signs are right."""
+
+    @property
+    def confidence(self) -> float:
+        return round(
+            self.clarity * math.prod(glyph.confidence * (glyph.label is not None) for glyph in self.glyphs), 4
+        )
+
+    @property
+    def needs_review(self) -> bool:
+        return self.confidence < REVIEW_BELOW
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"line": self.line, "column": self.column, "box": list(self.box)}
+        return {"text": self.text, "confidence": self.confidence, **place}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One page of a file, or one image of a stack. Pages count from 1."""
+
+    file: str | None = None
+    page: int = 1
+    glyphs: tuple[GlyphReading, ...] = ()
+    """In reading order. Refused marks on lines with no number are here and nowhere else."""
+    numbers: tuple[Number, ...] = ()
+    error: str | None = None
+    turned: int = 0
+    """Degrees anticlockwise by which the page had to be turned to be read."""
+    has_strays: bool = False
+    """Whether a line with no number holds a refused mark that is not part of a word."""
+    size: tuple[int, int] | None = None
+    """The width and height of the source, if it could be opened."""
+    image: Array | None = field(default=None, repr=False, compare=False)
+    """The grey source that the boxes lie in."""
+
+    @property
+    def text(self) -> str:
+        lines = groupby(self.numbers, lambda number: number.line)
+        return "\n".join(" ".join(number.text for number in numbers) for _, numbers in lines)
+
+    @property
+    def needs_review(self) -> bool:
+        is_doubtful = self.has_strays or any(number.needs_review for number in self.numbers)
+        return bool(not self.glyphs or self.turned or is_doubtful)
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the page with its reading drawn over it."""
+        from kb.reading.overlay import overlay
+
+        return None if self.image is None else overlay(self)._repr_png_()
+
+    def to_json(self) -> dict[str, Any]:
+        record = {
+            "file": self.file,
+            "page": self.page,
+            "text": self.text,
+            "glyphs": [glyph.to_json() for glyph in self.glyphs],
+            "numbers": [number.to_json() for number in self.numbers],
+            "turned": self.turned,
+            "needs_review": self.needs_review,
+        }
+        return record | ({"error": self.error} if self.error else {})
+
+
+def glyph_readings(
+    decisions: Decisions, crops: Sequence[Crop], chances: Array | float = 1.0
+) -> list[GlyphReading]:
+    """The evidence is the classes that favour the answer most over the runner-up.
+
+    `chances` are those of each crop being a glyph at all.
+    """
+    model, answers, runners_up = decisions.model, decisions.answers, decisions.runners_up
+    strongest = _strongest(decisions.match_counts(), model.votes, answers, runners_up)
+    confidences = decisions.confidences * chances
+    readings = []
+    for crop, rows, answer, runner_up, confidence in zip(
+        crops, *(each.tolist() for each in (strongest, answers, runners_up, confidences)), strict=True
+    ):
+        evidence = tuple(
+            Evidence(feature.key, vote, against, _sentence(feature))
+            for position, vote, against in rows
+            if position >= 0 and (feature := model.classes[position])
+        )
+        best, second = model.labels[answer], model.labels[runner_up]
+        readings.append(
+            GlyphReading(best, round(confidence, 4), crop.box, best, second, evidence, crop.pixels)
+        )
+    return readings
+
+
+@kernel
+def _strongest(counts: Array, votes: Array, answers: Array, runners_up: Array) -> Array:
+    """[glyph, rank]: a class's position, or -1 for none, and its votes for the answer and the runner-up."""
+    found = np.full((len(counts), EVIDENCE_SHOWN + 1, 3), -1)
+    for glyph in range(len(counts)):
+        best = found[glyph]
+        for position in marked((counts[glyph] > 0).view(np.uint8)):
+            vote = votes[position, answers[glyph]] * counts[glyph, position]
+            against = votes[position, runners_up[glyph]] * counts[glyph, position]
+            rank = EVIDENCE_SHOWN
+            while rank and (best[rank - 1, 0] < 0 or vote - against > best[rank - 1, 1] - best[rank - 1, 2]):
+                rank -= 1
+                for column in range(3):
+                    best[rank + 1, column] = best[rank, column]
+            best[rank, 0], best[rank, 1], best[rank, 2] = position, vote, against
+    return found[:, :EVIDENCE_SHOWN]
+
+
+_sentence = lru_cache(20_000)(english)

@@ -1,1 +1,0 @@
-"""Views, scores and confidence: from matches to a reading."""

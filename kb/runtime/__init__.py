@@ -1,0 +1,1 @@
+"""What any part may need: errors, progress, cores, compiled kernels, and writing files safely."""
