@@ -62,6 +62,14 @@ class Recognizer:
     def decide(self, crops: Sequence[Crop]) -> Decisions:
         return decide(self.model, self.engine, [crop.pixels for crop in crops])
 
+    def decisions(self, crops: Iterable[Crop], count: int) -> Iterator[Decisions]:
+        """`decide` for any number of crops, a batch at a time on all cores. Progress is out of `count`."""
+        rest = iter(crops)
+        with progress("Reading glyphs", count) as advance:
+            for some in streamed(self.decide, iter(lambda: list(islice(rest, GLYPHS)), [])):
+                advance(len(some.scores))
+                yield some
+
     def classify(self, images: Array | Sequence[Array]) -> list[str]:
         """The best label for each image, which holds one glyph. Ink may be dark on light or light on dark."""
         return self._labels(each_crop(images), len(images))
@@ -144,12 +152,7 @@ class Recognizer:
         return PageEvaluation([text for _, text in pages], read, alphabet, [path.name for path, _ in pages])
 
     def _labels(self, crops: Iterable[Crop], count: int) -> list[str]:
-        labels, rest = list[str](), iter(crops)
-        with progress("Reading glyphs", count) as advance:
-            for some in streamed(self.decide, iter(lambda: list(islice(rest, GLYPHS)), [])):
-                labels += some.labels
-                advance(len(some.scores))
-        return labels
+        return [label for some in self.decisions(crops, count) for label in some.labels]
 
     def _readings(self, batch: Batch, options: Options, images: bool = True) -> list[Reading]:
         """The work on one batch, wherever it is done."""
