@@ -21,6 +21,9 @@ ModelOption = Annotated[
 FormatOption = Annotated[
     TableFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace a file that kb did not write, or that was edited since.")
+]
 SingleOption = Annotated[bool, typer.Option("--single", help="Each image holds exactly one glyph.")]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Share the work among a Dask scheduler's workers.")
