@@ -1,10 +1,15 @@
-"""From grey pixels to ink: bright on black, whatever the pen, the paper and the light were."""
+"""From the grey pixels of single glyphs to ink: bright on black, whatever the pen, paper and light were.
+
+Stored crops are known by a digest of these very pixels. So the paper is subtracted at the image's own size,
+where `kb.image.paper` resizes a page, softens it and divides.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from kb.image.images import LEAST_CONTRAST
+from kb.image.shade import WIDEST_STROKE, bare_paper
 from kb.runtime.compiled import Array
 from kb.runtime.parallel import spans
 
@@ -14,8 +19,6 @@ CLEAN_SHARE = 0.2
 """If this share of the pixels is at the very darkest level, the image is drawn, not photographed."""
 PAPER_GRID = 64
 """Cells along the longer side at which the paper's brightness is estimated."""
-WIDEST_STROKE = 0.3
-"""Share of the longer side. Anything wider is shade, not ink."""
 
 
 def _rim(images: Array) -> Array:
@@ -46,12 +49,10 @@ def ink_of_stack(images: Array) -> Iterator[Array]:
 def _without_paper(image: Array) -> Array:
     """Subtract the paper's own brightness, which shadows change across the image, and then its grain."""
     from PIL import Image
-    from skimage.morphology import footprint_rectangle, opening
 
     picture = Image.fromarray(image)
     coarse = np.asarray(picture.reduce(max(1, max(image.shape) // PAPER_GRID)))
-    window = int(WIDEST_STROKE * max(coarse.shape)) | 1
-    paper = opening(coarse, footprint_rectangle((window, window), decomposition="separable"))
+    paper = 255 - bare_paper(255 - coarse, WIDEST_STROKE * max(coarse.shape))
     ink = image.astype(np.int16) - np.asarray(
         Image.fromarray(paper).resize(picture.size, Image.Resampling.BILINEAR)
     )

@@ -11,6 +11,7 @@ from kb.image.components import above
 from kb.image.images import LEAST_CONTRAST
 from kb.image.polarity import POLARITY_SIDE, is_bright_on_dark
 from kb.image.ranks import quantile
+from kb.image.shade import WIDEST_STROKE, bare_paper
 from kb.runtime.compiled import Array
 
 WORKING_PIXELS = 4_200_000
@@ -56,8 +57,9 @@ class Ink:
         )
 
 
-def page_ink(grey: Array) -> Ink:
-    scale: float = math.ceil(math.sqrt(grey.size / WORKING_PIXELS))
+def page_ink(grey: Array, shrink: int | None = None) -> Ink:
+    """`shrink` is the factor to work at, in place of one that suits the page's size."""
+    scale: float = shrink or math.ceil(math.sqrt(grey.size / WORKING_PIXELS))
     if scale == 1 and min(grey.shape) < SHORTEST_SIDE and grey.size < WORKING_PIXELS / 36:
         scale = 1 / min(6, math.ceil(SHORTEST_SIDE / min(grey.shape)))
     grey = resized(grey, 1 / scale)
@@ -72,7 +74,7 @@ def page_ink(grey: Array) -> Ink:
     else:
         # The pen is measured with a window that any stroke fits in, and then sets the window.
         rough = resized(grey, step := 1 / math.ceil(max(grey.shape) / 1200))
-        ink, floor = _under_paper(rough, 0.3 * max(rough.shape))
+        ink, floor = _under_paper(rough, WIDEST_STROKE * max(rough.shape))
         floor = min(floor, ink.max() / 3)
         pen = _pen_width(_without_surroundings(ink, floor), floor, share=0.9) / step
         ink, floor = _under_paper(grey, max(PAPER_WINDOW * pen, NARROWEST_WINDOW * max(grey.shape)))
@@ -101,8 +103,7 @@ def _level_at(counts: Array, share: float) -> int:
 def _under_paper(grey: Array, window: float) -> tuple[Array, float]:
     """The ink as a share of the paper's brightness, which shadows change, and the floor of its grain."""
     step = max(1, int(window / 25))
-    square = np.ones((int(window / step) | 1,) * 2, np.uint8)
-    coarse = cv2.morphologyEx(resized(grey, 1 / step), cv2.MORPH_CLOSE, square)
+    coarse = bare_paper(resized(grey, 1 / step), window / step)
     paper = cv2.resize(coarse, grey.shape[::-1])
     darkest = np.uint8(max(1, DARKEST_PAPER * coarse.max()))
     ink = cv2.divide(cv2.subtract(paper, grey), np.maximum(paper, darkest), scale=255)
