@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from kb.api.references import ModelReference, model_outside_store
+from kb.api.references import ModelReference, referred_model
 from kb.classify.decide import Decisions, decide
 from kb.classify.evaluation import Evaluation, PageEvaluation
 from kb.classify.judge import Judge
@@ -16,15 +16,15 @@ from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model
 from kb.image.crops import Crop, each_crop, single_crop
-from kb.image.images import grey_array
+from kb.image.images import at_size, failure, grey_array
 from kb.reading.batches import GLYPHS, Batch, Page, batches, decoded, file_pages
-from kb.reading.options import Options, Region
-from kb.reading.reading import Number, Reading, glyph_readings
+from kb.reading.options import Options, Regions, listed
+from kb.reading.reading import GlyphReading, Number, Reading, glyph_readings, joined, rescaled
 from kb.runtime.cluster import on_dask
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError, PageTooFull, UsageError
-from kb.runtime.forked import forked
 from kb.runtime.parallel import streamed
+from kb.runtime.processes import in_processes
 from kb.runtime.progress import progress
 
 
@@ -52,12 +52,7 @@ class Recognizer:
     @staticmethod
     def load(model: ModelReference = None) -> "Recognizer":
         """The shipped model or a file needs no database. A stored model's name opens the knowledge base."""
-        if found := model_outside_store(model):
-            return Recognizer(found)
-        from kb.api.knowledge_base import KnowledgeBase
-
-        with KnowledgeBase.open() as knowledge:
-            return Recognizer(knowledge.model(model))
+        return Recognizer(referred_model(model))
 
     def decide(self, crops: Sequence[Crop]) -> Decisions:
         return decide(self.model, self.engine, [crop.pixels for crop in crops])
@@ -78,15 +73,16 @@ class Recognizer:
         self,
         image: str | Path | Array,
         single: bool = False,
-        region: Region | None = None,
+        region: Regions = None,
         min_confidence: float = 0.0,
     ) -> Reading:
         """Every number on one page, with its place, confidence and evidence.
 
         `single` says that the image holds exactly one glyph. `region` is x, y, width and height in
-        fractions of the page. A glyph that is less sure than `min_confidence` is refused.
+        fractions of the page, or a list of those, which are read in turn. A glyph that is less sure than
+        `min_confidence` is refused.
         """
-        options = Options(single, region, min_confidence)
+        options = Options(single, listed(region), min_confidence)
         if isinstance(image, str | Path):
             pages = list(islice(file_pages(Path(image), options), 2))
         else:
@@ -102,7 +98,7 @@ class Recognizer:
         self,
         paths: Iterable[str | Path],
         single: bool = False,
-        region: Region | None = None,
+        region: Regions = None,
         min_confidence: float = 0.0,
         scheduler: str | None = None,
         images: bool = True,
@@ -112,7 +108,7 @@ class Recognizer:
         It reads on all cores, or on the workers of the Dask `scheduler` at that address. Without
         `images`, a reading does not carry its page's pixels, which spares memory and the network.
         """
-        options = Options(single, region, min_confidence)
+        options = Options(single, listed(region), min_confidence)
         in_memory = self._make_engine is MemoryEngine
         if scheduler is not None and not in_memory:
             raise UsageError("a scheduler's workers match in memory, so it cannot go with the Cypher engine")
@@ -122,9 +118,10 @@ class Recognizer:
         first = list(islice(waiting, 1))
         # Glyphs that a stack has cut out are read in less time than it takes to send them to a process.
         is_cut = any(isinstance(item, Page) and item.crop for batch in first for item in batch)
-        return chain.from_iterable(
-            (forked if in_memory and not is_cut else streamed)(read, chain(first, waiting))
-        )
+        if is_cut or not in_memory:
+            return chain.from_iterable(streamed(read, chain(first, waiting)))
+        work = partial(Recognizer._readings, options=options, images=images)
+        return chain.from_iterable(in_processes(work, self, chain(first, waiting)))
 
     def evaluate(self, source: str | Path) -> Evaluation:
         """Read a SOURCE of labelled glyphs, and compare with its labels."""
@@ -161,44 +158,67 @@ class Recognizer:
             found: Iterable[tuple[Page, Reading]] = zip(pages, self._singles(pages, options), strict=True)
         else:
             found = ((page, self._whole(page, options)) for page in decoded(batch, options))
-        return [
-            replace(
-                reading,
-                file=page.file,
-                page=page.number,
-                size=None if page.image is None else (page.image.shape[1], len(page.image)),
-                image=page.image if images else None,
-                error=page.error or reading.error,
-            )
-            for page, reading in found
-        ]
+        return [_placed(reading, page, images) for page, reading in found]
 
     def _whole(self, page: Page, options: Options) -> Reading:
         from kb.reading.pages import read_page
 
+        if page.image is None:
+            return Reading()
+        judge = self._judge
         try:
-            return Reading() if page.image is None else read_page(page.image, self._judge, options)
+            return read_page(page.image, judge, options)
         except PageTooFull as error:
             return Reading(error=f"{page.file or 'the image'}: {error}")
+        except KbError:
+            raise  # The database's, which every other page would meet too.
+        except Exception as error:
+            return _failed(page, error)
 
     def _singles(self, pages: Sequence[Page], options: Options) -> list[Reading]:
-        crops = {}
+        crops: list[list[Crop]] = [[] for _ in pages]
+        failures = {}
         for index, page in enumerate(pages):
-            if page.image is not None:
-                crop = page.crop or _crop_in_region(page.image, options)
-                if not crop.is_blank:
-                    crops[index] = crop
-        readings = [Reading()] * len(pages)
-        inked = list(crops.values())
-        for index, found in zip(crops, glyph_readings(self.decide(inked), inked), strict=True):
-            glyph = found if found.confidence >= options.min_confidence else replace(found, label=None)
-            readings[index] = Reading(
-                glyphs=(glyph,), numbers=(Number(1, 1, glyph.label or "?", glyph.box, (glyph,)),)
-            )
-        return readings
+            try:
+                crops[index] = _glyph_crops(page, options)
+            except Exception as error:
+                failures[index] = _failed(page, error)
+        inked = [crop for own in crops for crop in own if not crop.is_blank]
+        glyphs = iter(glyph_readings(self.decide(inked), inked))
+        return [
+            failures.get(index)
+            or joined([Reading() if crop.is_blank else _alone(next(glyphs), options) for crop in own])
+            for index, own in enumerate(crops)
+        ]
 
 
-def _crop_in_region(image: Array, options: Options) -> Crop:
-    part, (x, y) = options.part_of(image)
-    crop = single_crop(part)
-    return Crop(crop.pixels, (crop.box[0] + x, crop.box[1] + y, *crop.box[2:]))
+def _failed(page: Page, error: Exception) -> Reading:
+    return Reading(error=failure(page.file or "the image", error))
+
+
+def _glyph_crops(page: Page, options: Options) -> list[Crop]:
+    """One for each region."""
+    if page.crop or page.image is None:
+        return [page.crop] if page.crop else []
+    crops = ((single_crop(part), x, y) for part, (x, y) in options.parts_of(page.image))
+    return [Crop(crop.pixels, (crop.box[0] + x, crop.box[1] + y, *crop.box[2:])) for crop, x, y in crops]
+
+
+def _alone(glyph: GlyphReading, options: Options) -> Reading:
+    glyph = glyph if glyph.confidence >= options.min_confidence else replace(glyph, label=None)
+    return Reading(glyphs=(glyph,), numbers=(Number(1, 1, glyph.label or "?", glyph.box, (glyph,)),))
+
+
+def _placed(reading: Reading, page: Page, with_image: bool) -> Reading:
+    """With its file and page, and its boxes in the pixels of the source."""
+    if page.image is None:
+        return Reading(page.file, page.number, error=page.error)
+    rows, columns = page.image.shape
+    size = page.size or (columns, rows)
+    return replace(
+        rescaled(reading, size[0] / columns, size[1] / rows),
+        file=page.file,
+        page=page.number,
+        size=size,
+        image=at_size(page.image, size) if with_image else None,
+    )

@@ -1,5 +1,6 @@
 """What a MODEL argument refers to."""
 
+from contextlib import closing
 from pathlib import Path
 
 from kb.features.model import Model
@@ -8,6 +9,17 @@ from kb.features.names import looks_like_file, shipped_name
 
 ModelReference = Model | Path | str | None
 """A model, a model file, the name of a stored model, or None for the one that ships in the package."""
+
+
+def referred_model(reference: ModelReference) -> Model:
+    """The model. Only a stored model's name opens the knowledge base, or loads its driver."""
+    if found := model_outside_store(reference):
+        return found
+    from kb.store.database import Database
+    from kb.store.models import read_model
+
+    with closing(Database.open()) as database:
+        return read_model(database, str(reference))
 
 
 def model_outside_store(reference: ModelReference) -> Model | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import ModelOption, SchedulerOption, SingleOption
+from kb.commands.options import ForceOption, ModelOption, SchedulerOption, SingleOption
 from kb.commands.printing import printable
 from kb.runtime.errors import UsageError
 from kb.runtime.progress import log, progress
@@ -17,6 +17,9 @@ from kb.runtime.spreadsheet import write_rows
 if TYPE_CHECKING:
     from kb.reading.options import Region
     from kb.reading.reading import Reading
+
+SKIPPED_NAMED = 5
+"""The rest are only counted."""
 
 
 class EngineName(StrEnum):
@@ -42,7 +45,8 @@ def recognize(
     ] = EngineName.MEMORY,
     form: Annotated[ReadingFormat, typer.Option("--format", case_sensitive=False)] = ReadingFormat.TEXT,
     region: Annotated[
-        str | None, typer.Option(metavar="X,Y,W,H", help="Read only this part, in fractions of the page.")
+        list[str] | None,
+        typer.Option(metavar="X,Y,W,H", help="A part to read, in fractions of the page. Repeatable."),
     ] = None,
     min_confidence: Annotated[
         float, typer.Option(metavar="0..1", help="Refuse glyphs that are less sure.")
@@ -57,6 +61,7 @@ def recognize(
         str | None, typer.Option(metavar="DATASET", help="Put what was read in the knowledge base.")
     ] = None,
     scheduler: SchedulerOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Read the numbers in images."""
     from kb import Recognizer
@@ -64,19 +69,28 @@ def recognize(
     from kb.image.stacks import is_stack_file
     from kb.reading.batches import image_files
     from kb.reading.options import Options
-    from kb.reading.overlay import OverlayFolder
+    from kb.reading.overlay_folder import OverlayFolder
     from kb.reading.review import Review
-    from kb.runtime.files import check_writable
+    from kb.runtime.outputs import Outputs
 
-    options = Options(single, _region(region), min_confidence)
-    if review:
-        if review.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"--review takes the name of an .html file to write; got {review}")
-        check_writable(review)
-    found = model_outside_store(model) or model
+    options = Options(single, tuple(map(_region, region or ())), min_confidence)
+    if review and review.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--review takes the name of an .html file to write; got {review}")
+    outputs = Outputs([*paths, model], force)
+    outputs.check(review)
     tally = Review(with_pictures=review is not None)
     takers = [_printer(form, name_files=len(paths) > 1 or paths[0].is_dir()), tally.add]
-    takers += [OverlayFolder(overlay).add] if overlay else []
+    if overlay:
+        overlays = OverlayFolder(overlay, outputs)
+        overlays.check(image_files(paths))
+        takers.append(overlays.add)
+    found = model_outside_store(model) or model
+
+    def skip(path: Path) -> None:
+        tally.skipped += 1
+        if tally.skipped <= SKIPPED_NAMED:
+            log.info("Skipping %s", printable(str(path)))
+
     with ExitStack() as stack:
         if engine is EngineName.CYPHER or store is not None:
             from kb import KnowledgeBase
@@ -86,24 +100,21 @@ def recognize(
         recognizer = knowledge.recognizer(found) if engine is EngineName.CYPHER else Recognizer.load(found)
         log.info("Model: %s", recognizer.model.name)
         is_stack = paths[0].is_file() and is_stack_file(paths[0])
-        advance = stack.enter_context(
-            progress("Reading", None if is_stack else sum(1 for _ in image_files(paths)))
-        )
+        files = sum(1 for _ in image_files(paths, skip))
+        advance = stack.enter_context(progress("Reading", None if is_stack else files))
         images = bool(overlay or review)
-        for reading in recognizer.read_all(paths, single, options.region, min_confidence, scheduler, images):
+        for reading in recognizer.read_all(paths, single, options.regions, min_confidence, scheduler, images):
             for take in takers:
                 take(reading)
             advance(is_stack or reading.page == 1)
     if review:
-        tally.save(review)
+        tally.save(review, outputs)
     log.info("%s", tally)
     if tally.failed:
         raise typer.Exit(1)
 
 
-def _region(text: str | None) -> "Region | None":
-    if text is None:
-        return None
+def _region(text: str) -> "Region":
     try:
         x, y, width, height = map(float, text.split(","))
     except ValueError as error:
@@ -127,7 +138,7 @@ def _printer(form: ReadingFormat, name_files: bool) -> Callable[["Reading"], Non
             write_rows(sys.stdout, [*[CSV_COLUMNS] * (pages == 1), *csv_rows(reading)])
         elif form is ReadingFormat.TSV:
             write_rows(sys.stdout, [*[TSV_COLUMNS] * (pages == 1), *tsv_rows(reading, pages)], "\t")
-        elif not reading.error:
+        elif name_files or not reading.error:
             for line in printable(reading.text).split("\n"):
                 print(f"{printable(str(reading.file))}\t" * name_files + line)
         if name_files:

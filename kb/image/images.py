@@ -2,83 +2,95 @@
 
 import base64
 import io
-import math
 import os
-import threading
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from PIL import Image, UnidentifiedImageError
 
+from kb.image.pictures import open_picture, page_frames, picture_suffixes, upright
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 
-IMAGE_SUFFIXES = frozenset(
-    {
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".webp",
-        ".bmp",
-        ".gif",
-        ".tif",
-        ".tiff",
-        ".pgm",
-        ".pbm",
-        ".heic",
-        ".heif",
-        ".pdf",
-    }
-)
-DECODERS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "HEIF")
-"""Named, because Pillow's others include one that runs an outside program."""
 OVERLAY_SUFFIX = ".overlay.png"
 """Our own output, which is not read again with its folder."""
 MOST_PIXELS = 120_000_000
 MOST_PAGES = 1000
-PDF_DOTS = 200
-"""To the inch."""
-PDF_PIXELS = 12_000_000
-"""A scan that is wrapped at a pixel to a point makes a huge page, which is drawn no larger than this."""
 LEAST_CONTRAST = 16
 """Grey levels of 255. A smaller difference is noise, not ink."""
 
-_WARNINGS = threading.Lock()
-"""Python's filters are shared by all threads."""
 
-register_heif_opener()
+class Sheet(NamedTuple):
+    """One page of a file."""
+
+    pixels: Array
+    """2-D uint8, upright, and as wide as they are tall."""
+    size: tuple[int, int]
+    """Width and height, as boxes count them. A fax has fewer pixels, and a PDF's scan may have more."""
 
 
 def can_list(path: Path) -> bool:
-    return path.is_dir() and os.access(path, os.R_OK | os.X_OK)
+    return os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)  # noqa: PTH112, as Path's own can raise
 
 
-def image_files_in(folder: Path) -> Iterator[Path]:
-    """Its images at any depth, sorted. Only the names in the folders on the way are held in memory."""
+def image_files_in(folder: Path, skip: Callable[[Path], object] = lambda _: None) -> Iterator[Path]:
+    """Its images at any depth, sorted. `skip` is told of whatever else it holds, but for our overlays.
+
+    Only the names in the folders on the way are held in memory.
+    """
     for name in sorted(os.listdir(folder)):  # noqa: PTH208
         path = folder / name
-        is_hidden = name.startswith(".") or name.endswith(OVERLAY_SUFFIX)
-        if path.suffix.lower() in IMAGE_SUFFIXES and not is_hidden and path.is_file():
+        if name.endswith(OVERLAY_SUFFIX):
+            continue
+        if name.startswith("."):
+            skip(path)
+        elif os.path.isfile(path) and _is_image(path):  # noqa: PTH113
             yield path
-        elif path.is_dir() and not path.is_symlink():
+        elif os.path.isdir(path) and not path.is_symlink():  # noqa: PTH112
             # A folder that cannot be listed stands for itself, so that reading it says why.
-            yield from image_files_in(path) if can_list(path) else [path]
+            yield from image_files_in(path, skip) if can_list(path) else [path]
+        else:
+            skip(path)
 
 
-def load_pages(path: Path, content: bytes | None = None) -> Iterator[Array]:
-    """Each page of an image file as 2-D uint8, turned as its EXIF says. `content` is a picture's bytes."""
+def _is_image(path: Path) -> bool:
+    """By its name, so that a damaged one gets its error, or else by its content."""
+    if path.suffix.lower() == ".pdf" or path.suffix.lower() in picture_suffixes():
+        return True
     try:
-        yield from _pdf_pages(path) if path.suffix.lower() == ".pdf" else _picture_pages(path, content)
+        with open_picture(path):
+            return True
+    except Exception as error:
+        return isinstance(error, Image.DecompressionBombError)
+
+
+def load_pages(path: Path) -> Iterator[Array]:
+    """Each page of an image file as 2-D uint8, turned as its EXIF says."""
+    return (sheet.pixels for sheet in load_sheets(path))
+
+
+def load_sheets(path: Path, content: bytes | None = None) -> Iterator[Sheet]:
+    """`content` is the file's bytes, if they have been read already."""
+    try:
+        with path.open("rb") if content is None else io.BytesIO(content) as file:
+            yield from (_pdf_sheets if path.suffix.lower() == ".pdf" else _picture_sheets)(path, file)
     except Image.DecompressionBombError as error:
         raise KbError(f"{path} is past the limit of {MOST_PIXELS // 10**6} megapixels") from error
     except UnidentifiedImageError as error:
         raise KbError(f"{path} is not an image of a known format") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise KbError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+    except Exception as error:
+        # A decoder can raise anything at a damaged file.
+        raise KbError(failure(path, error)) from error
+
+
+def failure(file: object, error: Exception) -> str:
+    """Why a file could not be read, in a line that names it."""
+    if isinstance(error, KbError):
+        return str(error)
+    return f"cannot read {file}: {getattr(error, 'strerror', None) or str(error) or type(error).__name__}"
 
 
 def _check_page_count(path: Path, pages: int) -> None:
@@ -86,32 +98,40 @@ def _check_page_count(path: Path, pages: int) -> None:
         raise KbError(f"{path} has {pages:,} pages, past the limit of {MOST_PAGES:,}")
 
 
-def _picture_pages(path: Path, content: bytes | None) -> Iterator[Array]:
-    with _WARNINGS, warnings.catch_warnings(action="ignore"):
-        image = Image.open(path if content is None else io.BytesIO(content), formats=DECODERS)
-    with image:
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        _check_page_count(path, pages)
-        for _, page in zip(range(pages), ImageSequence.Iterator(image), strict=False):
-            if page.width * page.height > MOST_PIXELS:
+def _picture_sheets(path: Path, file: BinaryIO) -> Iterator[Sheet]:
+    with open_picture(file) as picture:
+        frames = page_frames(picture)
+        _check_page_count(path, len(frames))
+        for frame in frames:
+            picture.seek(frame)
+            if picture.width * picture.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
-            if page.mode == "RGB":
-                page.draft("L", None)  # a JPEG then skips decoding its colours
-            ImageOps.exif_transpose(page, in_place=True)
-            yield _grey(page)
+            page, aspect = upright(picture)
+            yield Sheet(_squared(_grey(page), aspect), page.size)
 
 
-def _pdf_pages(path: Path) -> Iterator[Array]:
-    import pypdfium2
+def _squared(grey: Array, aspect: float) -> Array:
+    """Averaged along the finer side of its pixels, whose height over their width is `aspect`.
 
-    try:
-        with path.open("rb") as file, closing(pypdfium2.PdfDocument(file)) as document:
-            _check_page_count(path, len(document))
-            for page in document:
-                scale = min(PDF_DOTS / 72, math.sqrt(PDF_PIXELS / math.prod(page.get_size())))
-                yield np.array(page.render(scale, grayscale=True).to_pil())
-    except pypdfium2.PdfiumError as error:
-        raise KbError(f"cannot read {path}: {error}") from error
+    Stretching the other side would enlarge its steps, and reads worse.
+    """
+    width, height = round(grey.shape[1] / max(1, aspect)), round(len(grey) * min(1, aspect))
+    return at_size(grey, (max(1, width), max(1, height)))
+
+
+def at_size(grey: Array, size: tuple[int, int]) -> Array:
+    if grey.shape[::-1] == size:
+        return grey
+    return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BOX))
+
+
+def _pdf_sheets(path: Path, file: BinaryIO) -> Iterator[Sheet]:
+    from kb.image.pdf import Pdf
+
+    with closing(Pdf(file)) as document:
+        _check_page_count(path, document.pages)
+        for index in range(document.pages):
+            yield Sheet(*document.drawn(index))
 
 
 def png_address(image: Image.Image) -> str:

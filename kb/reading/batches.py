@@ -1,11 +1,11 @@
 """Cutting files, folders and stacks into batches that can be read apart, on this machine or another."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kb.image.crops import Crop, each_crop
-from kb.image.images import as_bytes, can_list, grey_array, image_files_in, load_pages
+from kb.image.images import as_bytes, can_list, failure, grey_array, image_files_in, load_sheets
 from kb.image.stacks import is_stack_file, read_stack
 from kb.reading.options import Options
 from kb.runtime.compiled import Array
@@ -27,6 +27,8 @@ class Page(NamedTuple):
     crop: Crop | None = None
     """Its one glyph, where a stack has cut that out already."""
     error: str | None = None
+    size: tuple[int, int] | None = None
+    """The width and height in which boxes are given, where those are not the image's."""
 
 
 class Encoded(NamedTuple):
@@ -39,10 +41,12 @@ class Encoded(NamedTuple):
 Batch = Sequence[Page | Encoded]
 
 
-def image_files(paths: Iterable[str | Path]) -> Iterator[Path]:
+def image_files(
+    paths: Iterable[str | Path], skip: Callable[[Path], object] = lambda _: None
+) -> Iterator[Path]:
     """A folder with no images stands for itself, and so gives an error."""
     for path in map(Path, paths):
-        found = image_files_in(path) if can_list(path) else iter(())
+        found = image_files_in(path, skip) if can_list(path) else iter(())
         yield next(found, path)
         yield from found
 
@@ -92,11 +96,11 @@ def file_pages(path: Path, options: Options, content: bytes | None = None) -> It
             raise KbError(f"{path} {cause}")
         if content is None and is_stack_file(path):
             images, name = as_bytes(read_stack(path, with_labels=False).images), str(path)
-            crops = each_crop(images) if options.single and not options.region else [None] * len(images)
+            crops = each_crop(images) if options.single and not options.regions else [None] * len(images)
             for number, (image, crop) in enumerate(zip(images, crops, strict=True), 1):
                 yield Page(name, number, image if crop and image.ndim == 2 else grey_array(image), crop)
         else:
-            for number, image in enumerate(load_pages(path, content), 1):
-                yield Page(str(path), number, image)
-    except (KbError, OSError) as error:
-        yield Page(str(path), number + 1, None, error=str(error))
+            for number, sheet in enumerate(load_sheets(path, content), 1):
+                yield Page(str(path), number, sheet.pixels, size=sheet.size)
+    except Exception as error:
+        yield Page(str(path), number + 1, None, error=failure(path, error))

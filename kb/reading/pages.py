@@ -1,6 +1,7 @@
 """Reading a whole page: which way up it is, its marks, their labels, and their order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +14,12 @@ from kb.line.marks import find_marks
 from kb.page.layout import Word, laid_out
 from kb.page.pieces import Piece, find_pieces
 from kb.page.rules import without_rules
+from kb.page.small import closer_look
 from kb.page.specks import glyph_sized
 from kb.reading.options import Options
-from kb.reading.reading import GlyphReading, Number, Reading, glyph_readings
+from kb.reading.reading import REVIEW_BELOW, GlyphReading, Number, Reading, glyph_readings, joined
 from kb.runtime.compiled import Array
+from kb.runtime.errors import PageTooFull
 
 REFUSAL_ODDS, CUT_REFUSAL_ODDS = 2.5, 4.0
 """Log odds of "not a glyph" above which a mark is refused: a piece as it was written, and one that a
@@ -36,14 +39,31 @@ TURNING_SAMPLE = 24
 
 
 def read_page(grey: Array, judge: Judge, options: Options) -> Reading:
-    part, origin = options.part_of(grey)
-    page = _Page(part, 0, judge)
+    return joined([_read_part(*part, judge, options.min_confidence) for part in options.parts_of(grey)])
+
+
+def _read_part(grey: Array, origin: tuple[int, int], judge: Judge, min_confidence: float) -> Reading:
+    as_given = _Page(grey, 0, judge)
+    page = _right_way_up(as_given, grey, judge)
+    if look := closer_look(as_given.pieces, as_given.scale, has_writing=page.sure > 0):
+        (x, y, width, height), shrink = look
+        # A table's empty columns count too, so a ruled page is kept whole.
+        part, x, y = (grey, 0, 0) if as_given.rules else (grey[y : y + height, x : x + width], x, y)
+        # Grain that shrinking had smoothed away is no reason to refuse the page.
+        with suppress(PageTooFull):
+            closer = _right_way_up(_Page(part, 0, judge, shrink), part, judge, shrink)
+            if closer.sure > page.sure:
+                page, origin = closer, (origin[0] + x, origin[1] + y)
+    return page.reading(origin, min_confidence)
+
+
+def _right_way_up(page: "_Page", grey: Array, judge: Judge, shrink: int | None = None) -> "_Page":
     if page.cost > WORST_COST / 6 and (turns := _better_way_up(page.pieces, judge)):
-        turned = _Page(part, turns, judge)
+        turned = _Page(grey, turns, judge, shrink)
         # Lines of 0, 1, 6, 8 and 9 read as well upside down, so only a clear gain counts.
         if turned.cost < page.cost / 2 and (page.cost - turned.cost) * len(turned.glyphs) > 1.2 * WORST_COST:
-            page = turned
-    return page.reading(origin, options.min_confidence)
+            return turned
+    return page
 
 
 def _better_way_up(pieces: Sequence[Piece], judge: Judge) -> int:
@@ -56,10 +76,10 @@ def _better_way_up(pieces: Sequence[Piece], judge: Judge) -> int:
 
 
 class _Page:
-    def __init__(self, grey: Array, turns: int, judge: Judge) -> None:
+    def __init__(self, grey: Array, turns: int, judge: Judge, shrink: int | None = None) -> None:
         self._turns, self._shape = turns, np.rot90(grey, turns).shape
-        ink, self._rules = without_rules(page_ink(np.ascontiguousarray(np.rot90(grey, turns))))
-        self._scale, self.pieces = ink.scale, find_pieces(ink)
+        ink, self.rules = without_rules(page_ink(np.ascontiguousarray(np.rot90(grey, turns)), shrink))
+        self.scale, self.pieces = ink.scale, find_pieces(ink)
         marks, self._struck = find_marks(self.pieces, judge)
         tall = [mark for mark in marks if mark.is_tall]
         decisions, odds = judge.verdicts([mark.pixels for mark in tall])
@@ -83,6 +103,14 @@ class _Page:
         confidences = [glyph.confidence for glyph in self.glyphs.values()]
         return float(np.minimum(-np.log(np.add(confidences or [0], 1e-9)), WORST_COST).mean())
 
+    @property
+    def sure(self) -> int:
+        """How many glyphs it is sure of. A bare stroke does not count, as any fibre reads as a 1."""
+        return sum(
+            glyph.label is not None and glyph.confidence >= REVIEW_BELOW and not mark.is_simple
+            for mark, glyph in self.glyphs.items()
+        )
+
     def reading(self, origin: tuple[int, int], min_confidence: float) -> Reading:
         glyphs: list[GlyphReading] = []
         numbers: list[Number] = []
@@ -90,9 +118,7 @@ class _Page:
         heights = [mark.height for mark, glyph in self.glyphs.items() if glyph.label]
         tallest = TALLEST_UNREAD * median(heights) if heights else np.inf
         outsize = [mark for mark, glyph in self.glyphs.items() if not glyph.label and mark.height > tallest]
-        for words in laid_out(
-            [mark for mark in self.glyphs if mark not in outsize], self._small, self._rules
-        ):
+        for words in laid_out([mark for mark in self.glyphs if mark not in outsize], self._small, self.rules):
             line = numbers[-1].line + 1 if numbers else 1
             found = [self._number(word, line, origin, min_confidence) for word in words]
             glyphs += [glyph for number in found for glyph in number.glyphs]
@@ -130,11 +156,11 @@ class _Page:
     def _in_source(self, box: Box, origin: tuple[int, int]) -> Box:
         rows, columns = self._shape
         x, y = (
-            max(0, min(round(start * self._scale), side - 1))
+            max(0, min(round(start * self.scale), side - 1))
             for start, side in zip(box, (columns, rows), strict=False)
         )
         width, height = (
-            max(1, min(round(size * self._scale), room))
+            max(1, min(round(size * self.scale), room))
             for size, room in zip(box[2:], (columns - x, rows - y), strict=True)
         )
         for _ in range(self._turns):

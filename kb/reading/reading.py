@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from kb.classify.decide import Decisions
 from kb.features.english import english
 from kb.image.crops import Box, Crop
+from kb.reading.overlay import drawn_over
 from kb.runtime.compiled import Array, kernel
 from kb.shape.skeleton import marked
 
@@ -89,6 +91,8 @@ class Reading:
     """Degrees anticlockwise by which the page had to be turned to be read."""
     has_strays: bool = False
     """Whether a line with no number holds a refused mark that is not part of a word."""
+    has_empty_region: bool = False
+    """Whether one of several regions holds no number."""
     size: tuple[int, int] | None = None
     """The width and height of the source, if it could be opened."""
     image: Array | None = field(default=None, repr=False, compare=False)
@@ -101,14 +105,30 @@ class Reading:
 
     @property
     def needs_review(self) -> bool:
-        is_doubtful = self.has_strays or any(number.needs_review for number in self.numbers)
-        return bool(not self.glyphs or self.turned or is_doubtful)
+        return bool(self.doubt) or any(number.needs_review for number in self.numbers)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the page as a whole is to be checked, if it is."""
+        if not self.numbers:
+            return "has no number" if self.glyphs else "has no writing"
+        if self.turned:
+            return "was turned to be read"
+        if self.has_empty_region:
+            return "has a region with no number"
+        return "has marks that were refused" if self.has_strays else None
+
+    def overlay(self) -> Image.Image:
+        """The page with each glyph boxed and labelled: green if sure, orange if to check, red if refused."""
+        if self.image is None:
+            raise ValueError("this reading has no image to draw on")
+        return drawn_over(
+            self.image, ((glyph.box, glyph.label, glyph.confidence >= REVIEW_BELOW) for glyph in self.glyphs)
+        )
 
     def _repr_png_(self) -> bytes | None:
-        """A notebook shows the page with its reading drawn over it."""
-        from kb.reading.overlay import overlay
-
-        return None if self.image is None else overlay(self)._repr_png_()
+        """For a notebook."""
+        return None if self.image is None else self.overlay()._repr_png_()
 
     def to_json(self) -> dict[str, Any]:
         record = {
@@ -121,6 +141,41 @@ class Reading:
             "needs_review": self.needs_review,
         }
         return record | ({"error": self.error} if self.error else {})
+
+
+def joined(regions: Sequence[Reading]) -> Reading:
+    """The readings of a page's regions as one, in which each region starts a new line."""
+    if len(regions) == 1:
+        return regions[0]
+    numbers: list[Number] = []
+    for region in regions:
+        above = numbers[-1].line if numbers else 0
+        numbers += [replace(number, line=above + number.line) for number in region.numbers]
+    return Reading(
+        glyphs=tuple(glyph for region in regions for glyph in region.glyphs),
+        numbers=tuple(numbers),
+        turned=next((region.turned for region in regions if region.turned), 0),
+        has_strays=any(region.has_strays for region in regions),
+        has_empty_region=not all(region.numbers for region in regions),
+    )
+
+
+def rescaled(reading: Reading, across: float, down: float) -> Reading:
+    """With its boxes stretched by these factors."""
+    if across == down == 1:
+        return reading
+
+    def moved(box: Box) -> Box:
+        x, y, width, height = box
+        left, top = int(x * across), int(y * down)
+        return left, top, max(1, round((x + width) * across) - left), max(1, round((y + height) * down) - top)
+
+    glyphs = {id(glyph): replace(glyph, box=moved(glyph.box)) for glyph in reading.glyphs}
+    numbers = (
+        replace(number, box=moved(number.box), glyphs=tuple(glyphs[id(glyph)] for glyph in number.glyphs))
+        for number in reading.numbers
+    )
+    return replace(reading, glyphs=tuple(glyphs.values()), numbers=tuple(numbers))
 
 
 def glyph_readings(

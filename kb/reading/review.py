@@ -10,8 +10,8 @@ from PIL import Image
 from kb.image.crops import Box
 from kb.image.images import png_address
 from kb.reading.reading import Reading
-from kb.runtime.files import replacing
 from kb.runtime.folders import PACKAGE_DATA
+from kb.runtime.outputs import Outputs
 
 MOST_SHOWN = 2000
 """The least sure are kept, so that memory and the page stay small in any batch."""
@@ -31,15 +31,15 @@ class Doubt:
 
 class Review:
     def __init__(self, with_pictures: bool = True) -> None:
-        self.files = self.numbers = self.to_check = self.failed = 0
+        self.files = self.numbers = self.to_check = self.empty = self.failed = self.skipped = 0
         self._with_pictures, self._doubts = with_pictures, list[tuple[float, int, Doubt]]()
 
     def __str__(self) -> str:
         counts = (self.files, "file"), (self.numbers, "number")
         parts = [f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts]
-        return ", ".join(
-            [*parts, f"{self.to_check:,} to check", *[f"{self.failed:,} failed"] * bool(self.failed)]
-        )
+        mishaps = (self.empty, "empty"), (self.failed, "failed"), (self.skipped, "skipped")
+        parts += [f"{self.to_check:,} to check", *(f"{count:,} {word}" for count, word in mishaps if count)]
+        return ", ".join(parts)
 
     def add(self, reading: Reading) -> None:
         self.files += reading.page == 1
@@ -51,21 +51,9 @@ class Review:
             if number.needs_review:
                 place = f"line {number.line}, column {number.column}"
                 self._note(reading, place, number.text, number.confidence, number.box)
-        if reading.turned or reading.has_strays or not reading.glyphs:
-            cause = (
-                "turned to be read"
-                if reading.turned
-                else "has marks that were refused"
-                if reading.glyphs
-                else "has no writing"
-            )
-            self._note(
-                reading,
-                f"the page {cause}",
-                reading.text,
-                0.0,
-                (0, 0, *reading.size),
-            )
+        self.empty += not reading.numbers
+        if reading.doubt:
+            self._note(reading, f"the page {reading.doubt}", reading.text, 0.0, (0, 0, *reading.size))
 
     def _note(self, reading: Reading, place: str, text: str, confidence: float, box: Box) -> None:
         self.to_check += 1
@@ -85,10 +73,10 @@ class Review:
         """The least sure first."""
         return [doubt for *_, doubt in sorted(self._doubts, reverse=True)]
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, outputs: Outputs) -> None:
         """As one HTML file that works offline."""
         from jinja2 import Template
 
         template = Template((PACKAGE_DATA / "review.html").read_text(encoding="utf-8"), autoescape=True)
-        with replacing(path) as scratch:
+        with outputs.writing(path) as scratch:
             scratch.write_text(template.render(review=self), encoding="utf-8", errors="replace")

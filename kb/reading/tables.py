@@ -17,16 +17,14 @@ Row = tuple[object, ...]
 
 
 def csv_rows(reading: Reading) -> Iterator[Row]:
+    """A page with no number has one row, with no text and a confidence of 0. If it failed, it has no box."""
+    # A name that is not valid Unicode could not be printed.
+    page = (reading.file or "").encode(errors="backslashreplace").decode(), reading.page
     for number in reading.numbers:
-        yield (
-            reading.file,
-            reading.page,
-            number.line,
-            number.column,
-            number.text,
-            number.confidence,
-            *number.box,
-        )
+        yield *page, number.line, number.column, number.text, number.confidence, *number.box
+    if not reading.numbers:
+        box = (0, 0, *reading.size) if reading.size and not reading.error else (None,) * 4
+        yield *page, None, None, "", 0.0, *box
 
 
 def tsv_rows(reading: Reading, page: int) -> Iterator[Row]:
@@ -35,9 +33,7 @@ def tsv_rows(reading: Reading, page: int) -> Iterator[Row]:
     def row(place: tuple[int, ...], box: Box, confidence: float = NO_CONFIDENCE, text: str = "") -> Row:
         return len(place) + 1, page, *place, *(0,) * (4 - len(place)), *box, confidence, text
 
-    if reading.size is None:
-        return
-    yield row((), (0, 0, *reading.size))
+    yield row((), (0, 0, *(reading.size or (0, 0))))
     for place in ((1,), (1, 1)) if reading.numbers else ():
         yield row(place, enclosing([number.box for number in reading.numbers]))
     for line, found in groupby(reading.numbers, lambda number: number.line):

@@ -36,11 +36,15 @@ def in_order(submitted: Iterable[Pending[Result]], workers: int) -> Iterator[Res
         yield waiting.popleft().result()
 
 
-def streamed(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def streamed(function: Callable[[Item], Result], items: Iterable[Item], threads: int = 0) -> Iterator[Result]:
     """Map lazily on all cores, and keep the order. Work that is shared out already is not shared again."""
     rest = iter(items)
     first = list(islice(rest, 2))
-    if len(first) < 2 or (cores := core_count()) == 1 or threading.current_thread().name.startswith(WORKER):
+    if (
+        len(first) < 2
+        or (cores := threads or core_count()) == 1
+        or threading.current_thread().name.startswith(WORKER)
+    ):
         yield from map(function, chain(first, rest))
         return
     pool = ThreadPoolExecutor(cores, WORKER)

@@ -56,7 +56,7 @@ def _display(description: str, total: int | None) -> Iterator[tuple[Callable[[in
     from rich.markup import escape
     from rich.progress import Progress
 
-    # A bar that redrew itself would need a thread, and then `kb.runtime.forked` could not fork.
+    # A bar that redrew itself would need a thread, which would take the GIL from the work.
     with Progress(
         console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=sys.stdout.isatty()
     ) as bar:

@@ -9,15 +9,15 @@ from pathlib import Path
 import psutil
 import pytest
 from PIL import Image
-from processes import finished, started
+from processes import finished, started, wait_until
 from support import some_digits
 
 from kb import Recognizer
 from kb.reading.batches import PAGES
 
-ON_TWO_CORES = """
-import joblib, kb.commands.app, kb.runtime.forked
-kb.runtime.forked.core_count = joblib.cpu_count = lambda: 2
+ON_THREE_CORES = """
+import joblib, kb.commands.app
+joblib.cpu_count = lambda: 3
 kb.commands.app.main()
 """
 
@@ -39,12 +39,15 @@ def test_a_closed_pipe_ends_the_command_quietly(reading):
 
 
 def with_workers(reading):
-    """The command in the middle of its batch, on two cores however many there are."""
-    process = started(*reading, script=ON_TWO_CORES, start_new_session=True)
+    """The command in the middle of its batch, with two workers however many cores there are."""
+    process = started(*reading, script=ON_THREE_CORES, start_new_session=True)
     for _ in range(PAGES + 1):
         process.stdout.readline()
-    workers = psutil.Process(process.pid).children()
+    children = psutil.Process(process.pid).children()
+    workers = [child for child in children if "--process-name" in child.cmdline()]
     assert len(workers) == 2
+    # One that is ready has a second thread, which watches its parent.
+    wait_until(lambda: all(worker.num_threads() > 1 for worker in workers))
     return process, workers
 
 

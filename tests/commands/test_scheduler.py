@@ -67,7 +67,7 @@ def test_reading_survives_a_worker_and_equals_a_local_run(kb, cluster, tmp_path,
     cluster.fill()
     process = paused(
         "kb.commands.recognize.printable",
-        1,
+        2,  # The first call names the skipped stack, and this one the broken file.
         *command[:1],
         "050 broken.png",
         *command[1:],

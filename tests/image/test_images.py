@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from pillow_heif import from_pillow
 from writing import on_paper, read, recognizer, written
 
 from kb import KbError
@@ -14,6 +15,14 @@ TEXT = "3.14 -27\n5068"
 @pytest.fixture(scope="module")
 def ink():
     return written(TEXT)
+
+
+def save(image, path):
+    """The package has no HEIC encoder, and must decode without the help of the tests' one."""
+    if path.suffix.lower() == ".heic":
+        from_pillow(image).save(path)
+    else:
+        image.save(path)
 
 
 def tinted(ink, pen, paper):
@@ -32,6 +41,8 @@ FORMS = {
     "dark.PNG": lambda ink: Image.fromarray(255 - ink),
     "blue.JPG": lambda ink: tinted(ink, [20, 40, 200], [240, 235, 220]),
     "phone.HEIC": lambda ink: tinted(ink, [20, 40, 200], [240, 235, 220]),
+    "phone.avif": lambda ink: tinted(ink, [20, 40, 200], [240, 235, 220]),
+    "scan.jp2": lambda ink: Image.fromarray(255 - ink),
     "chalk.webp": lambda ink: tinted(ink, [230, 230, 200], [30, 70, 40]),
     "cmyk.jpg": lambda ink: tinted(ink, [0, 0, 0], [255, 255, 255]).convert("CMYK"),
     "palette.gif": lambda ink: tinted(ink, [200, 0, 0], [255, 255, 255]).convert("P"),
@@ -45,13 +56,13 @@ FORMS = {
 
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_text_and_places(tmp_path, ink, name):
-    FORMS[name](ink).save(tmp_path / name)
+    save(FORMS[name](ink), tmp_path / name)
     reading = read(tmp_path / name)
     assert reading.text == TEXT
     assert np.allclose(
         [glyph.box for glyph in reading.glyphs], [glyph.box for glyph in read(ink).glyphs], atol=4
     )
-    FORMS[name](written("7", (140, 160))).save(tmp_path / name)
+    save(FORMS[name](written("7", (140, 160))), tmp_path / name)
     assert read(tmp_path / name, single=True).text == "7"
 
 
@@ -88,7 +99,7 @@ def test_each_page_of_a_document_is_read_up_to_a_limit(tmp_path, monkeypatch, na
 
 @pytest.mark.parametrize("name", ["cut.png", "cut.heic", "cut.pdf"])
 def test_a_truncated_file_is_named(tmp_path, ink, name):
-    Image.fromarray(on_paper(ink)).save(path := tmp_path / name)
+    save(Image.fromarray(on_paper(ink)), path := tmp_path / name)
     path.write_bytes(path.read_bytes()[:3000])
     with pytest.raises(KbError, match=name):
         read(path)
