@@ -4,6 +4,7 @@ DATA holds the folders mnist, usps, photos and cheques.
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -14,10 +15,10 @@ from kb import Recognizer, show_progress
 from kb.baselines.comparison import Comparison
 from kb.baselines.course import CLEAN, TESTS, Course
 from kb.baselines.digits import Digits
+from kb.baselines.names import MAIN_SYSTEMS, OURS, SYSTEMS
 from kb.baselines.pages import Pages, page_trials
 from kb.baselines.plot import save_plot
-from kb.baselines.results import Results, Trial
-from kb.baselines.systems import MAIN_SYSTEMS, OURS, SYSTEMS
+from kb.baselines.results import PageTrial, Results, Trial
 from kb.baselines.tables import Row, page_rows, trial_rows
 
 SAVED = ROOT / "benchmarks" / "comparison.jsonl"
@@ -69,6 +70,12 @@ def reproduction_row(published: Published, trials: Sequence[Trial]) -> Row:
     }
 
 
+def best_modes(trials: Sequence[PageTrial]) -> list[PageTrial]:
+    """Each engine once, in the mode that reads the most files exactly."""
+    engines = groupby(trials, lambda trial: trial.system.removesuffix("-line"))
+    return [max(modes, key=lambda trial: trial.exact) for _, modes in engines]
+
+
 def publish_rows(
     name: str, rows: Sequence[Row], higher: Sequence[str] = (), lower: Sequence[str] = ()
 ) -> None:
@@ -112,9 +119,9 @@ def main(
     for name, trials in (("full", full), ("thousand", thousand)):
         publish_rows(name, trial_rows(trials), higher=[f"{test} %" for test in TESTS])
     for name in ("photos", "cheques"):
-        rows = page_rows(page_trials(Pages.load(data / name), results))
+        rows = page_rows(best_modes(page_trials(Pages.load(data / name), results)))
         publish_rows(name, rows, higher=["exact %"], lower=["digit error %"])
-    save_plot([trial for trial in (*few, *thousand, *full) if trial.system in MAIN_SYSTEMS], PLOT)
+    save_plot([trial for trial in (*few, *thousand, *full) if trial.system in MAIN_SYSTEMS], PLOT, force=True)
 
 
 if __name__ == "__main__":

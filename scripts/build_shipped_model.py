@@ -106,7 +106,7 @@ def main(data: Path, earlier: Path | None = None) -> None:
         for n, (label, crop) in enumerate(zip(labels, single_crops(images), strict=True))
     ]
     model = load_model(earlier) if earlier else learn_digits(data, written, drawn, bundled)
-    save_model(learn_refusal(model, data, [*written, *drawn]), SHIPPED_FILE)
+    save_model(learn_refusal(model, data, [*written, *drawn]), SHIPPED_FILE, force=True)
     if SHIPPED_FILE.stat().st_size > LARGEST_BYTES:
         sys.exit(f"{SHIPPED_FILE} is larger than {LARGEST_BYTES:,} bytes")
 

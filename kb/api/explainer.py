@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from kb.api.inputs import inputs_of
 from kb.api.recognizer import Recognizer
 from kb.api.references import ModelReference
 from kb.image.crops import Crop, single_crop
@@ -42,7 +43,7 @@ def explain(
     if count > 1:
         log.info("Explaining glyph %d of %d in %r; --at chooses another", at, count, reading.text)
         crop, grey = _close_up(reading, at, grey)
-    return Explanation(recognizer.model, recognizer.engine, crop, grey)
+    return Explanation(recognizer.model, recognizer.engine, crop, grey, inputs_of(model, image))
 
 
 def _close_up(reading: Reading, at: int, grey: Array) -> tuple[Crop, Array]:

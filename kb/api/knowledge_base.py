@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.api import matching
+from kb.api.inputs import inputs_of
 from kb.api.matching import Matched
 from kb.api.questions import Questions
 from kb.api.recognizer import Recognizer
@@ -152,7 +153,7 @@ class KnowledgeBase(Questions):
         """Explain a stored glyph, given its key or its source. `kb.explain` takes images."""
         crop, found = matching.stored_crop(self.database, glyph), self.model(model)
         log.info("Model: %s", found.name)
-        return Explanation(found, MemoryEngine(found.classes), crop)
+        return Explanation(found, MemoryEngine(found.classes), crop, inputs=inputs_of(model))
 
     def reuse(
         self, model: ModelReference = None, on: str | Path | None = None, across: str | None = None
@@ -167,13 +168,14 @@ class KnowledgeBase(Questions):
         stored, sample = matching.model_and_sample(self.database, model, on)
         if across:
             matching.match_dataset(self.database, stored, across, in_cypher=False)
-        return Reuse(self.database, stored, sample, across)
+        return Reuse(self.database, stored, sample, across, inputs_of(model, on))
 
     def report(self, model: ModelReference = None, on: str | Path | None = None) -> "Page":
         """The whole model on one HTML page. `on` is as for `reuse`."""
         from kb.insight.report import report
 
-        return report(self.database, *matching.model_and_sample(self.database, model, on))
+        page = report(self.database, *matching.model_and_sample(self.database, model, on))
+        return replace(page, inputs=inputs_of(model, on))
 
     def correct(
         self, *changes: Change, model: ModelReference = None, on: str | Path | None = None
@@ -185,7 +187,8 @@ class KnowledgeBase(Questions):
         ...     knowledge.keep(correction, "tidier")
         """
         old, sample = matching.model_and_sample(self.database, model, on)
-        return Correction.scored(old, corrected(old, changes, sample.crops, sample.labels), sample)
+        new = corrected(old, changes, sample.crops, sample.labels)
+        return Correction.scored(old, new, sample, inputs_of(model, on))
 
     def teach(
         self,
@@ -202,7 +205,8 @@ class KnowledgeBase(Questions):
         old, sample = matching.model_and_sample(self.database, model, on)
         log.info("Teaching %s", printable(", ".join(labels_to_teach(old, given))))
         shown, held = sample.without(given).halves()
-        return Correction.scored(old, taught(old, given, shown.crops, shown.labels, seed), held)
+        new = taught(old, given, shown.crops, shown.labels, seed)
+        return Correction.scored(old, new, held, inputs_of(model, on, examples))
 
     def keep(self, correction: Correction, name: str) -> Model:
         """Store a corrected model under a new name, matched with the same glyphs as the old one."""

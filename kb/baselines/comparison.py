@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from kb.baselines.course import CLEAN, SEVERAL, Course, scene_accuracy
 from kb.baselines.digits import Digits
 from kb.baselines.entrants import BaselineEntrant, Entrant, OurEntrant
+from kb.baselines.names import OURS
 from kb.baselines.results import Results, Trial
-from kb.baselines.systems import OURS, baseline
+from kb.baselines.systems import baseline
 from kb.classify.evaluation import Evaluation
 from kb.features.model import Model
 from kb.runtime.errors import KbError

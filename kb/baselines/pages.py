@@ -14,8 +14,8 @@ from pathlib import Path
 from PIL import Image
 
 from kb.api.recognizer import Recognizer
+from kb.baselines.names import OURS
 from kb.baselines.results import PageTrial, Results
-from kb.baselines.systems import OURS
 from kb.classify.evaluation import PageEvaluation
 from kb.datasets.sources import page_texts
 from kb.features.model import Model
@@ -99,6 +99,10 @@ def _ours(model: Model | None) -> Reader:
 
 
 def rapidocr_reader(finds_lines: bool, threads: int = 1) -> Reader:
+    """With `finds_lines` it detects first, and falls back on its recognizer alone if that gives no text.
+
+    Its detector misses a glyph that fills the image. Transparency is flattened when a page is loaded.
+    """
     from rapidocr import RapidOCR
 
     # More threads would spin while they wait, which counts as CPU time. The step that turns lines
@@ -107,11 +111,11 @@ def rapidocr_reader(finds_lines: bool, threads: int = 1) -> Reader:
         params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": threads}
     )
 
-    def read(page: Array) -> str:
-        output = engine(page, use_det=finds_lines, use_cls=False, text_score=0)
+    def read(page: Array, detects: bool) -> str:
+        output = engine(page, use_det=detects, use_cls=False, text_score=0)
         return " ".join(getattr(output, "txts", None) or ())
 
-    return read
+    return lambda page: (finds_lines and read(page, True)) or read(page, False)
 
 
 def _tesseract(mode: str, page: Array) -> str:

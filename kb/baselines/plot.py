@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from kb.baselines.course import CLEAN
+from kb.baselines.names import OURS
 from kb.baselines.results import Trial
-from kb.baselines.systems import OURS
 from kb.runtime.errors import UsageError
-from kb.runtime.files import check_writable, replacing
+from kb.runtime.outputs import Outputs
 
 SUFFIXES = (".png", ".svg", ".pdf")
 MARKERS = "osD^v<>"
@@ -22,7 +22,6 @@ LEAST_ERROR = 0.01
 def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise UsageError(f"the plot's name must end in one of {', '.join(SUFFIXES)}; got {path}")
-    check_writable(path)
 
 
 def error_plot(trials: Sequence[Trial]) -> Figure:
@@ -51,7 +50,7 @@ def error_plot(trials: Sequence[Trial]) -> Figure:
     return figure
 
 
-def save_plot(trials: Sequence[Trial], path: Path) -> None:
+def save_plot(trials: Sequence[Trial], path: Path, force: bool = False) -> None:
     check_plot_path(path)
-    with replacing(path) as scratch:
-        error_plot(trials).savefig(scratch)
+    with Outputs(force=force).writing(path) as scratch:
+        error_plot(trials).savefig(scratch, format=path.suffix[1:])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kb.runtime.errors import KbError
-from kb.runtime.files import check_writable, replacing
+from kb.runtime.outputs import Outputs
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,9 @@ class Results:
     """Results by key, written to a JSON Lines file as they come. The systems in `again` are redone."""
 
     def __init__(self, path: Path | None = None, again: Collection[str] = ()) -> None:
-        if path:
-            check_writable(path)
+        # Nothing can be lost: the file's rows are kept, and `_read` refuses any other kind of file.
+        self._outputs = Outputs(force=True)
+        self._outputs.check(path)
         self._path, self._records = path, _read(path) if path and path.exists() else {}
         self._stale = {key for key, record in self._records.items() if record["system"] in again}
 
@@ -62,7 +63,7 @@ class Results:
     def _write(self) -> None:
         if self._path:
             lines = [json.dumps({"key": key, **record}) + "\n" for key, record in self._records.items()]
-            with replacing(self._path) as scratch:
+            with self._outputs.writing(self._path) as scratch:
                 scratch.write_text("".join(lines), "utf-8")
 
 

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer
 
 from kb.baselines.histograms import OrientationHistograms, PixelPyramid
+from kb.baselines.names import KERNELS, MAIN_SYSTEMS, NETWORKS, SYSTEMS
 from kb.baselines.svm import IntersectionSVM, KernelSVM
 from kb.baselines.tangent import TangentDistance
 from kb.baselines.trees import RandomizedTrees
@@ -21,8 +22,6 @@ from kb.runtime.progress import log
 Estimator = Any
 """A scikit-learn classifier."""
 
-OURS = "stroke-kb"
-NETWORKS = {"lenet-5": "LeNet5", "lenet-modern": "ModernLeNet"}
 NO_TORCH = 'needs torch: install the extra with pip install ".[baselines]"'
 
 
@@ -57,7 +56,7 @@ BASELINES: dict[str, Callable[[], Estimator]] = {
     **{
         f"{name}-{kernel}": partial(_svm, features, kernel)
         for name, features in (("pixels", _pixels), ("pyramid", PixelPyramid))
-        for kernel in ("linear", "intersection", "polynomial", "rbf")
+        for kernel in KERNELS
     },
     "histograms-linear": lambda: make_pipeline(OrientationHistograms(), Normalizer(), KernelSVM("linear")),
     "histograms-intersection": _histograms,
@@ -70,12 +69,6 @@ BASELINES: dict[str, Callable[[], Estimator]] = {
     "perceptron": _perceptron,
     **{name: partial(_network, class_name) for name, class_name in NETWORKS.items()},
 }
-SYSTEMS = (*BASELINES, OURS)
-MAIN_SYSTEMS = (
-    *("nearest-neighbour", "histograms-linear", "histograms-intersection", "tangent-distance", "trees"),
-    *("perceptron", *NETWORKS, OURS),
-)
-"""One or two of each family, among those that learn all of MNIST in minutes."""
 
 
 def baseline(name: str, seed: int = 0) -> Estimator:

@@ -5,8 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
+
+
+class LabelScore(NamedTuple):
+    glyphs: int
+    right: int
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / self.glyphs
 
 
 @dataclass(frozen=True)
@@ -32,8 +42,8 @@ class Evaluation:
         return rows
 
     @property
-    def accuracy_by_label(self) -> dict[str, float]:
-        return {label: row[label] / row.total() for label, row in self.confusion.items()}
+    def by_label(self) -> dict[str, LabelScore]:
+        return {label: LabelScore(row.total(), row[label]) for label, row in self.confusion.items()}
 
 
 @dataclass(frozen=True)

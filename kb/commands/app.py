@@ -49,9 +49,9 @@ for command in (
     correct.correct,
     correct.teach,
     verify.verify,
-    compare.compare,
 ):
     app.command()(command)
+app.command(epilog=compare.EPILOG)(compare.compare)
 app.add_typer(model.app, name="model")
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(db.app, name="db")

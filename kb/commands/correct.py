@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import ModelOption, OnOption, SeedOption, SourceArgument
+from kb.commands.options import ForceOption, ModelOption, OnOption, SeedOption, SourceArgument
 from kb.commands.printing import print_table
 from kb.runtime.errors import UsageError
-from kb.runtime.files import check_writable
 from kb.runtime.text import printable
 
 if TYPE_CHECKING:
@@ -34,10 +33,14 @@ def correct(
     on: OnOption = None,
     name: NameOption = None,
     out: OutOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Try changes to a model's classes, and see the effect. Only --name or --out keeps them."""
+    from kb.api.inputs import inputs_of
     from kb.learn.correct import AddClass, Change, Disable, Enable, SetRange
+    from kb.runtime.outputs import Outputs
 
+    Outputs(inputs_of(model, on, *add or []), force).check(out)
     changes: list[Change] = [
         *map(Enable, enable or []),
         *map(SetRange.parse, ranges or []),
@@ -46,7 +49,7 @@ def correct(
     ]
     if not changes:
         raise UsageError("name at least one change: --disable, --enable, --range or --add")
-    _try(lambda knowledge: knowledge.correct(*changes, model=model, on=on), name, out)
+    _try(lambda knowledge: knowledge.correct(*changes, model=model, on=on), name, out, force)
 
 
 def teach(
@@ -56,22 +59,24 @@ def teach(
     seed: SeedOption = 0,
     name: NameOption = None,
     out: OutOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Teach a model new labels from a few examples of each. Only --name or --out keeps them."""
+    from kb.api.inputs import inputs_of
     from kb.datasets.sources import read_source
+    from kb.runtime.outputs import Outputs
 
+    Outputs(inputs_of(model, on, source), force).check(out)
     examples = read_source(source)
-    _try(lambda knowledge: knowledge.teach(examples, model, on, seed), name, out)
+    _try(lambda knowledge: knowledge.teach(examples, model, on, seed), name, out, force)
 
 
-def _try(change: Callable[["KnowledgeBase"], "Correction"], name: str | None, out: Path | None) -> None:
+def _try(
+    change: Callable[["KnowledgeBase"], "Correction"], name: str | None, out: Path | None, force: bool
+) -> None:
     from kb import KnowledgeBase
     from kb.store.models import check_new_name
 
-    if out:
-        check_writable(out)
-        if out.exists():
-            raise UsageError(f"{out} exists, and a correction never replaces a model; choose another file")
     with KnowledgeBase.open() as knowledge:
         if name is not None:
             check_new_name(knowledge.database, name)
@@ -82,7 +87,7 @@ def _try(change: Callable[["KnowledgeBase"], "Correction"], name: str | None, ou
             print_table(changed.columns, changed.rows[:CHANGES_SHOWN])
             print(f"and {len(changed) - CHANGES_SHOWN:,} more\n" * (len(changed) > CHANGES_SHOWN))
         if out:
-            correction.save(out)
+            correction.save(out, force)
             print(printable(f"Wrote {out}"))
         if name is not None:
             print(f"Stored as {knowledge.keep(correction, name).name}")

@@ -22,19 +22,15 @@ def evaluate(source: SourceArgument, model: ModelOption = None, single: SingleOp
     if unknown := sorted(set(evaluation.given) - set(recognizer.model.labels)):
         log.warning("The model does not know these labels, so they count as wrong: %s", unknown)
     print(accuracy_line(evaluation), end="\n\n")
-    confusion, accuracies = evaluation.confusion, evaluation.accuracy_by_label
     print_grid(
         ["label", "glyphs", "right", "accuracy %"],
-        [
-            [label, row.total(), row[label], round(100 * accuracies[label], 2)]
-            for label, row in confusion.items()
-        ],
+        [[label, *score, round(100 * score.accuracy, 2)] for label, score in evaluation.by_label.items()],
     )
     print("\nConfusion matrix: a row for each given label, a column for each reading")
     readings = [*recognizer.model.labels, *([None] if None in evaluation.read else [])]
     print_grid(
         ["", *(reading or "no ink" for reading in readings)],
-        [[label, *(row[reading] for reading in readings)] for label, row in confusion.items()],
+        [[label, *(row[reading] for reading in readings)] for label, row in evaluation.confusion.items()],
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import ModelOption
+from kb.commands.options import ForceOption, ModelOption
 from kb.runtime.errors import UsageError
 from kb.runtime.text import printable
 
@@ -23,12 +23,17 @@ def explain(
         str | None, typer.Option(metavar="KEY", help="In place of an image: a stored glyph's key or source.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the explanation as JSON.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Say why a glyph is read as it is."""
     import kb
+    from kb.api.inputs import inputs_of
+    from kb.insight.explanation import file_form
+    from kb.runtime.outputs import Outputs
 
-    if image and out and out.resolve() == image.resolve():
-        raise UsageError(f"--out {out} would replace the image; choose another file")
+    if out:
+        file_form(out)
+        Outputs(inputs_of(model, image), force).check(out)
     if image and not glyph:
         explanation = kb.explain(image, model, page, at)
     elif glyph and not image:
@@ -37,7 +42,7 @@ def explain(
     else:
         raise UsageError("name an IMAGE, or else a stored glyph with --glyph")
     if out:
-        explanation.save(out)
+        explanation.save(out, force)
     if as_json:
         print(json.dumps(explanation.to_json()))
     elif out:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import FormatOption, TableFormat
+from kb.commands.options import ForceOption, FormatOption, TableFormat
 from kb.commands.printing import print_table
 from kb.runtime.errors import UsageError
 from kb.runtime.progress import log
@@ -26,17 +26,21 @@ def export(
     model: Annotated[str, typer.Argument(help="A stored model's name.")],
     file: Annotated[Path | None, typer.Argument(help="The file to write; .gz is gzipped.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The same, as an option.")] = None,
+    force: ForceOption = False,
 ) -> None:
     """Write a stored model to a file, which works without the database."""
     from kb import Recognizer
+    from kb.api.inputs import inputs_of
     from kb.features.model_file import save_model
+    from kb.runtime.outputs import Outputs
 
     target = file or out
     if target is None or (file and out):
         raise UsageError("name one file to write")
+    Outputs(inputs_of(model), force).check(target)
     found = Recognizer.load(model).model
     log.info("Model: %s", found.name)
-    save_model(found, target)
+    save_model(found, target, force)
     print(f"Wrote {target}")
 
 

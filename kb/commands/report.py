@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import ModelOption, OnOption
-from kb.runtime.files import check_writable
+from kb.commands.options import ForceOption, ModelOption, OnOption
 from kb.runtime.text import printable
 
 
@@ -12,11 +11,14 @@ def report(
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
     model: ModelOption = None,
     on: OnOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Write one HTML page on a model: its classes on real glyphs, their reuse, and its errors."""
     from kb import KnowledgeBase
+    from kb.api.inputs import inputs_of
+    from kb.runtime.outputs import Outputs
 
-    check_writable(out)
+    Outputs(inputs_of(model, on), force).check(out)
     with KnowledgeBase.open() as knowledge:
-        knowledge.report(model, on).save(out)
+        knowledge.report(model, on).save(out, force)
     print(printable(f"Wrote {out}"))

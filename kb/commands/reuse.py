@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import FormatOption, ModelOption, OnOption, TableFormat
+from kb.commands.options import ForceOption, FormatOption, ModelOption, OnOption, TableFormat
 from kb.commands.printing import print_table
 from kb.runtime.errors import UsageError
 from kb.runtime.progress import log
@@ -36,16 +36,22 @@ def reuse(
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write a CSV file of each, and network.graphml.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Show how a model's classes are shared, repeated and reused."""
     from kb import KnowledgeBase
+    from kb.api.inputs import inputs_of
+    from kb.insight.reuse import file_names
+    from kb.runtime.outputs import Outputs
 
     if analysis is Analysis.ALPHABETS and not across:
         raise UsageError("alphabets needs --across DATASET")
+    if out:
+        Outputs(inputs_of(model, on), force).check_folder(out, file_names(across))
     with KnowledgeBase.open() as knowledge:
         found = knowledge.reuse(model, on, across)
         if out:
-            print(printable("\n".join(f"Wrote {path}" for path in found.save(out))))
+            print(printable("\n".join(f"Wrote {path}" for path in found.save(out, force))))
             return
         if form is TableFormat.TABLE:
             for name in [analysis] if analysis else found.titles:

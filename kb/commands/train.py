@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import SeedOption
+from kb.commands.options import ForceOption, SeedOption
 from kb.runtime.progress import log
 
 
@@ -40,16 +40,16 @@ def train(
     out: Annotated[
         Path | None, typer.Option(metavar="MODEL_FILE", help="Also write the model to a file.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Learn feature classes from stored glyphs, and store them as a model."""
     from kb import KnowledgeBase
     from kb.features.model_file import save_model
     from kb.learn.presets import find_preset
-    from kb.runtime.files import check_writable
+    from kb.runtime.outputs import Outputs
 
     find_preset(preset)
-    if out:
-        check_writable(out)
+    Outputs([queries], force).check(out)
     with KnowledgeBase.open() as knowledge:
         model = knowledge.train(
             *datasets,
@@ -65,7 +65,7 @@ def train(
         )
     log.info("Model: %s", model.name)
     if out:
-        save_model(model, out)
+        save_model(model, out, force)
     print(f"{model.name}: {len(model.classes):,} classes for {len(model.labels)} labels")
     for step in model.selection:
         print(f"  {step.name} dropped {step.dropped:,}")

@@ -5,7 +5,7 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Overlap, Refusal, Rule, Seed, SelectionStep, Validation
 from kb.features.names import SHIPPED_FILE, shipped_name
 from kb.runtime.errors import KbError
-from kb.runtime.files import replacing
+from kb.runtime.outputs import Outputs
 from kb.shape.settings import ShapeSettings
 
 FILE_TYPE = "stroke-kb model"
@@ -144,12 +144,12 @@ def _model(document: dict[str, Any], name: str) -> Model:
     )
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path, force: bool = False, inputs: Iterable[Path] = ()) -> None:
     content = to_bytes(model)
     suffix = path.suffix.lower()
     if suffix == ".gz" or (suffix != ".json" and len(content) > LARGEST_PLAIN):
         content = compressed(content)
-    with replacing(path) as scratch:
+    with Outputs(inputs, force).writing(path) as scratch:
         scratch.write_bytes(content)
 
 

@@ -19,10 +19,12 @@ class Correction:
     sample: Sample
     before: Evaluation
     after: Evaluation
+    inputs: tuple[Path, ...]
+    """The files that it was made from."""
 
     @staticmethod
-    def scored(old: Model, new: Model, sample: Sample) -> "Correction":
-        return Correction(old, new, sample, sample.evaluation(old), sample.evaluation(new))
+    def scored(old: Model, new: Model, sample: Sample, inputs: tuple[Path, ...]) -> "Correction":
+        return Correction(old, new, sample, sample.evaluation(old), sample.evaluation(new), inputs)
 
     @property
     def changed(self) -> Table:
@@ -32,13 +34,13 @@ class Correction:
 
     @property
     def by_label(self) -> Table:
-        before, after = self.before.confusion, self.after.confusion
-        rows = ([label, row.total(), row[label], after[label][label]] for label, row in before.items())
+        before, after = self.before.by_label, self.after.by_label
+        rows = ([label, score.glyphs, score.right, after[label].right] for label, score in before.items())
         return Table.of(["label", "glyphs", "right_before", "right_after"], rows)
 
-    def save(self, path: str | Path) -> None:
-        """Write the new model to a file."""
-        save_model(self.model, Path(path))
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write the new model to a file. With `force`, it may replace one that is not our own output."""
+        save_model(self.model, Path(path), force, self.inputs)
 
     def __repr__(self) -> str:
         changed = self.changed

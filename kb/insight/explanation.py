@@ -1,95 +1,46 @@
-"""Why one glyph was read as it was, in words and pictures."""
+"""Why one glyph was read as it was: as text, a page or a picture."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kb.classify.views import PLAIN
 from kb.features.matches import Engine
-from kb.features.model import Model, Rule
+from kb.features.model import Model
 from kb.image.crops import Crop
-from kb.insight.account import Account
-from kb.insight.pictures import Backdrop, Picture, marked, stages
-from kb.insight.reasons import Reason, Stroke
+from kb.insight.presentation import Presentation
 from kb.insight.terminal import explanation_text
 from kb.runtime.compiled import Array
 from kb.runtime.errors import UsageError
-from kb.runtime.files import replacing
+from kb.runtime.outputs import Outputs
 
 if TYPE_CHECKING:
     from kb.insight.pages import Page
 
 
-class Explanation(Account):
+def file_form(path: str | Path) -> str:
+    """The form in which an explanation is saved under this name."""
+    form = Path(path).suffix.lower().removeprefix(".")
+    if form not in ("png", "svg", "html", "htm"):
+        raise UsageError(f"an explanation is saved as .png, .svg or .html; got {path}")
+    return form
+
+
+class Explanation(Presentation):
     """Print it, `save` it as a picture or a page, or let a notebook draw it.
 
-    `image` is the grey source image that the crop was cut from. With none, the crop is drawn on.
+    `inputs` are the files that it was made from.
     """
 
-    def __init__(self, model: Model, engine: Engine, crop: Crop, image: Array | None = None) -> None:
-        super().__init__(model, engine, crop)
-        self._image = image
-
-    @property
-    def headline(self) -> str:
-        sure = "over 99.9%" if self.confidence > 0.999 else f"{self.confidence:.1%}"
-        return f"Read as {self.label} ({sure} sure). The runner-up is {self.runner_up}."
-
-    @property
-    def summary(self) -> str:
-        if self.share_shown is None:
-            cause = "The two labels tie" if self._matched.any() else "No class matches"
-            return f"{cause}, so the answer is only the first label in the model's order."
-        share = f"The classes shown carry {self.share_shown:.0%} of the margin of {self.score.lead:,}."
-        if self.model.rule is Rule.COVERAGE:
-            return (
-                f"{share} Only a label's best class counts: 100 for each percent of coverage, and its vote."
-            )
-        return share + f" Votes and biases are summed over {self.views} views of the glyph." * (
-            self.views > 1
-        )
-
-    @property
-    def sections(self) -> dict[str, list[Reason]]:
-        """The classes under their headings, the strongest first."""
-        groups = {
-            f"For {self.label}": [reason for reason in self.reasons if reason.lead > 0],
-            f"For the runner-up, {self.runner_up}": [each for each in self.reasons[::-1] if each.lead < 0],
-            "The nearest miss": [self.nearest_miss] if self.nearest_miss else [],
-        }
-        return {title: reasons for title, reasons in groups.items() if reasons}
-
-    def caption(self, reason: Reason) -> str:
-        votes = f"{reason.vote:+,} for {self.label}, {reason.runner_up_vote:+,} for {self.runner_up}"
-        if not reason.views:
-            return f"{reason.key} would have voted {votes}"
-        views = f", in {reason.views} of {self.views} views" * (self.views > 1)
-        return f"{reason.key}: {votes}{views}" + f" (drawn as in: {reason.view})" * (
-            reason.view != PLAIN.name
-        )
-
-    @property
-    def table(self) -> list[tuple[str, ...]]:
-        """The sum as rows of text, from its heading to the score."""
-        return [
-            ("", self.label, self.runner_up, "lead"),
-            *(
-                (line.name, *(f"{n:+,}" for n in (*line[1:], line.lead)))
-                for line in [*self.lines, self.score]
-            ),
-        ]
-
-    @cached_property
-    def _backdrop(self) -> Backdrop:
-        return Backdrop.of(self.crop, self._image)
-
-    @cached_property
-    def stages(self) -> dict[str, Picture]:
-        return stages(self._backdrop, self.seen[0])
-
-    def picture(self, strokes: Iterable[Stroke]) -> Picture:
-        return marked(self._backdrop, strokes)
+    def __init__(
+        self,
+        model: Model,
+        engine: Engine,
+        crop: Crop,
+        image: Array | None = None,
+        inputs: tuple[Path, ...] = (),
+    ) -> None:
+        super().__init__(model, engine, crop, image)
+        self._inputs = inputs
 
     def text(self, width: int = 100) -> str:
         return explanation_text(self, width)
@@ -97,20 +48,18 @@ class Explanation(Account):
     def page(self) -> "Page":
         from kb.insight.pages import Drawings, render
 
-        return render("explanation.html", Drawings(), it=self)
+        return replace(render("explanation.html", Drawings(), it=self), inputs=self._inputs)
 
-    def save(self, path: str | Path) -> None:
-        """Write a `.png`, `.svg` or `.html` file."""
-        form = Path(path).suffix.lower().removeprefix(".")
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write a `.png`, `.svg` or `.html` file. With `force`, it may replace one that is not our output."""
+        form = file_form(path)
         if form in ("html", "htm"):
-            self.page().save(path)
-        elif form in ("png", "svg"):
+            self.page().save(path, force)
+        else:
             from kb.insight.figure import figure_bytes
 
-            with replacing(Path(path)) as scratch:
+            with Outputs(self._inputs, force).writing(path) as scratch:
                 scratch.write_bytes(figure_bytes(self, form))
-        else:
-            raise UsageError(f"an explanation is saved as .png, .svg or .html; got {path}")
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()

@@ -3,17 +3,15 @@
 import io
 import warnings
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
 from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, VERMILION, Picture
+from kb.insight.presentation import Presentation
 from kb.insight.reasons import Reason
 from kb.runtime.text import printable
-
-if TYPE_CHECKING:
-    from kb.insight.explanation import Explanation
 
 # Lengths are in points, from the top left.
 WIDTH, MARGIN, GAP = 1000, 20, 12
@@ -78,7 +76,7 @@ class _Sheet:
         self.figure.set_size_inches(WIDTH / 72, height / 72)
 
 
-def _card(sheet: _Sheet, x: float, top: float, explanation: "Explanation", reason: Reason) -> float:
+def _card(sheet: _Sheet, x: float, top: float, explanation: Presentation, reason: Reason) -> float:
     bottom = sheet.picture(x, top, THUMBNAIL, explanation.picture(reason.strokes))
     x += THUMBNAIL + 8
     y = sheet.text(x, top, explanation.caption(reason), 9, 66, weight="bold")
@@ -89,7 +87,7 @@ def _card(sheet: _Sheet, x: float, top: float, explanation: "Explanation", reaso
     return max(bottom, sheet.text(x, y, reason.cypher, 6.5, 92, family="monospace", color=GREY)) + GAP
 
 
-def _top(sheet: _Sheet, explanation: "Explanation") -> float:
+def _top(sheet: _Sheet, explanation: Presentation) -> float:
     """The answer, the stages, the key stroke and the sum."""
     top = sheet.text(MARGIN, MARGIN, explanation.headline, 18, 90, weight="bold")
     key, pictures = explanation.key_stroke, dict(explanation.stages)
@@ -111,7 +109,7 @@ def _top(sheet: _Sheet, explanation: "Explanation") -> float:
     return max(y, top)
 
 
-def figure_bytes(explanation: "Explanation", form: str) -> bytes:
+def figure_bytes(explanation: Presentation, form: str) -> bytes:
     """`form` is `png` or `svg`."""
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

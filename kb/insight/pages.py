@@ -12,7 +12,7 @@ from PIL import Image
 
 from kb.image.images import png_address
 from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, Backdrop, Mark, Picture
-from kb.runtime.files import replacing
+from kb.runtime.outputs import Outputs
 from kb.runtime.text import cell_text
 
 
@@ -21,9 +21,12 @@ class Page:
     """One HTML file that loads nothing from anywhere."""
 
     html: str
+    inputs: tuple[Path, ...] = ()
+    """The files that it was made from."""
 
-    def save(self, path: str | Path) -> None:
-        with replacing(Path(path)) as scratch:
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """With `force`, it may replace a file that is not our own output, though never an input."""
+        with Outputs(self.inputs, force).writing(path) as scratch:
             scratch.write_text(self.html, encoding="utf-8")
 
     def _repr_html_(self) -> str:

@@ -17,7 +17,7 @@ from kb.insight.economy import SIZES, best_first, reduced
 from kb.insight.sample import Sample
 from kb.runtime.compiled import Array
 from kb.runtime.errors import UsageError
-from kb.runtime.files import replacing
+from kb.runtime.outputs import Outputs
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 from kb.store.database import Database
@@ -29,29 +29,43 @@ MOST_GLYPHS = 2000
 EVERY_ROW = 2**31 - 1
 
 
+def _titles(sample: str, across: str | None) -> dict[str, str]:
+    shared_from = f"{network.SHARED_FROM:.0%}"
+    return {
+        "shared": f"classes that hit {shared_from} or more of two or more labels",
+        "sharing": "how many classes each two labels share",
+        "parts": "parts that recur across classes, with their ranges rounded",
+        "redundant": "classes that match nearly the same validation glyphs",
+        "subsumed": "classes of which another is a wider form",
+        "communities": f"classes that fire together, on {sample}",
+        "economy": f"how few classes keep how much accuracy, chosen on half of {sample} "
+        "and scored in one view on the other half",
+    } | ({"alphabets": f"the classes that single out each label of {across}"} if across else {})
+
+
+def file_names(across: str | None) -> list[str]:
+    """What `Reuse.save` writes: a table for each analysis, and then the network."""
+    return [*(f"{name}.csv" for name in _titles("", across)), "network.graphml"]
+
+
 class Reuse:
     """The analyses that `titles` names. Each is made when asked for, so keep the knowledge base open."""
 
-    def __init__(self, database: Database, model: Model, sample: Sample, across: str | None = None) -> None:
-        self._database, self.model, self._across = database, model, across
+    def __init__(
+        self,
+        database: Database,
+        model: Model,
+        sample: Sample,
+        across: str | None = None,
+        inputs: tuple[Path, ...] = (),
+    ) -> None:
+        self._database, self.model, self._across, self._inputs = database, model, across, inputs
         self.sample = sample.head(MOST_GLYPHS)
 
     @property
     def titles(self) -> dict[str, str]:
         """What each analysis shows, by its name."""
-        shared_from = f"{network.SHARED_FROM:.0%}"
-        return {
-            "shared": f"classes that hit {shared_from} or more of two or more labels",
-            "sharing": "how many classes each two labels share",
-            "parts": "parts that recur across classes, with their ranges rounded",
-            "redundant": "classes that match nearly the same validation glyphs",
-            "subsumed": "classes of which another is a wider form",
-            "communities": f"classes that fire together, on {self.sample}",
-            "economy": f"how few classes keep how much accuracy, chosen on half of {self.sample} "
-            "and scored in one view on the other half",
-        } | (
-            {"alphabets": f"the classes that single out each label of {self._across}"} if self._across else {}
-        )
+        return _titles(str(self.sample), self._across)
 
     def table(self, name: str, limit: int | None = None) -> Table:
         """One analysis. `limit` cuts the lists short, but not the matrix or the curve."""
@@ -76,15 +90,20 @@ class Reuse:
             list(blank), [blank | {"analysis": name} | row for name in tables for row in tables[name]]
         )
 
-    def save(self, folder: str | Path) -> list[Path]:
-        """Write each analysis as CSV, and the network as GraphML. Returns the files."""
+    def save(self, folder: str | Path, force: bool = False) -> list[Path]:
+        """Write each analysis as CSV, and the network as GraphML. Returns the files.
+
+        With `force`, they may replace files that are not our own output.
+        """
+        outputs, names = Outputs(self._inputs, force), file_names(self._across)
+        outputs.check_folder(Path(folder), names)
         Path(folder).mkdir(parents=True, exist_ok=True)
-        files = {name: Path(folder, f"{name}.csv") for name in self.titles}
-        for name, file in files.items():
-            self.table(name).save(file)
-        with replacing(graphml := Path(folder, "network.graphml")) as scratch:
+        *tables, graphml = (Path(folder, name) for name in names)
+        for file in tables:
+            self.table(file.stem).save(file, force=force)
+        with outputs.writing(graphml) as scratch:
             nx.write_graphml(self.network, scratch)
-        return [*files.values(), graphml]
+        return [*tables, graphml]
 
     def _ask(self, name: str, **arguments: Any) -> Table:
         return ask(self._database, library()[name], {"model": self.model.name, **arguments})

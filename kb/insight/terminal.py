@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from textwrap import indent, wrap
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kb.insight.pictures import KIND_STYLES, SIDE, Picture
+from kb.insight.presentation import Presentation
 from kb.runtime.compiled import Array
 from kb.runtime.text import printable
-
-if TYPE_CHECKING:
-    from kb.insight.explanation import Explanation
 
 COLUMNS, ROWS = 20, 10
 """Of one picture. A character is about twice as high as wide, and four pictures fit in 80 columns."""
@@ -40,7 +37,7 @@ def _side_by_side(blocks: Sequence[Sequence[str]]) -> str:
     return "\n".join("".join(cell.ljust(COLUMNS) for cell in row).rstrip() for row in rows)
 
 
-def _sum(explanation: "Explanation") -> str:
+def _sum(explanation: Presentation) -> str:
     rows = explanation.table
     width = max(len(cell) for row in rows for cell in row[1:]) + 2
     return "\n".join(
@@ -48,7 +45,7 @@ def _sum(explanation: "Explanation") -> str:
     )
 
 
-def explanation_text(explanation: "Explanation", width: int) -> str:
+def explanation_text(explanation: Presentation, width: int) -> str:
     def beside(picture: Picture, *paragraphs: str) -> str:
         lines = [line for each in paragraphs for line in wrap(each, max(30, width - COLUMNS - 1))]
         return _side_by_side([sketch(picture), [f" {line}" for line in lines]])

@@ -122,6 +122,13 @@ def test_an_installed_engine_reads_the_pages(folder, engine):
     assert [(trial.exact, trial.digit_error) for trial in trials[:2]] == [(1 / 2, 1 / 9)] * 2
 
 
+def test_rapidocr_reads_a_glyph_that_its_detector_misses():
+    pytest.importorskip("rapidocr")
+    glyph = Image.new("L", (200, 200), 255)
+    ImageDraw.Draw(glyph).line([(30, 20), (170, 20), (80, 190)], 0, 8)
+    assert pages.rapidocr_reader(finds_lines=True)(np.asarray(glyph)) == "7"
+
+
 def test_a_missing_engine_is_named_and_left_out(kb, folder, monkeypatch):
     monkeypatch.setattr(pages, "find_spec", lambda _: None)
     monkeypatch.setenv("PATH", "")

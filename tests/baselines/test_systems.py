@@ -2,6 +2,8 @@
 
 import os
 import pickle
+import subprocess
+import sys
 from importlib.util import find_spec
 
 import numpy as np
@@ -11,8 +13,9 @@ from sklearn.exceptions import NotFittedError
 from support import some_digits
 
 from kb.baselines import systems
+from kb.baselines.names import NETWORKS, OURS
 from kb.baselines.pixels import as_given
-from kb.baselines.systems import BASELINES, NETWORKS, baseline, chosen_systems
+from kb.baselines.systems import BASELINES, baseline, chosen_systems
 from kb.runtime.errors import KbError
 
 NAMES = np.array(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
@@ -52,6 +55,13 @@ def test_the_seed_decides_the_model(name):
 
     assert np.array_equal(scores(1), scores(1))
     assert not np.array_equal(scores(1), scores(2))
+
+
+def test_help_names_every_system_and_loads_none():
+    script = "import sys, kb.commands.app as a; a.app(['compare', '--help'], standalone_mode=False); "
+    script += "assert 'numpy' not in sys.modules"
+    shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert [line.split()[0] for line in shown.partition("Systems:\n")[2].splitlines()] == [*BASELINES, OURS]
 
 
 def test_without_torch_lenet_is_left_out_unless_it_is_asked_for(monkeypatch):

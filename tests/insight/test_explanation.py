@@ -133,5 +133,5 @@ def test_bad_input(kb, files, tmp_path, digits_file):
     assert kb("explain", tmp_path / "none.png").failed_with("none.png")
     assert kb("explain", digits_file, "--page", 151).failed_with("no page or image 151")
     assert kb("explain", *files, "--out", tmp_path / "why.jpg").failed_with(".png, .svg or .html", 2)
-    assert kb("explain", *files, "--out", files[0]).failed_with("would replace the image", 2)
+    assert kb("explain", *files, "--out", files[0]).failed_with("is an input", 2)
     assert kb("explain").failed_with("name an IMAGE", 2)

@@ -75,12 +75,12 @@ def test_a_class_file_as_editors_save_it(tmp_path, encoding):
     assert (added.label, added.vote, added.feature.to_json()["a"]["direction"]) == (BAR, 7, [350, 10])
 
 
-def test_an_added_class_reaches_the_file_and_replaces_nothing(kb, known, tmp_path):
+def test_an_added_class_reaches_the_file_and_never_replaces_the_old_model(kb, known, tmp_path):
     (tmp_path / "flat.toml").write_text(FLAT_LINE, "utf-8")
     change = "correct", "--model", "known", "--add", tmp_path / "flat.toml", "--out", tmp_path / "new.json"
     assert kb(*change).code == 0
     assert load_model(tmp_path / "new.json").votes[-1].tolist() == [7, 0]
-    assert kb(*change).failed_with("never replaces", 2)
+    assert kb(*change, "--model", tmp_path / "new.json", "--force").failed_with("is an input", 2)
 
 
 @pytest.mark.parametrize(
