@@ -15,7 +15,13 @@ from kb.datasets.sources import page_texts
 from kb.image.images import load_pages
 from kb.runtime.compiled import Array
 
-RAPIDOCR = "import sys; from rapidocr import RapidOCR; print(RapidOCR()(sys.argv[1]).txts)"
+RAPIDOCR = """
+import sys
+from rapidocr import RapidOCR
+read, photo = RapidOCR(), sys.argv[1]
+print(read(photo, use_cls=False, text_score=0).txts or read(photo, use_det=False, use_cls=False).txts)
+"""
+"""The mode of `rapidocr_reader`, written out so that its process does not pay for our imports."""
 PHOTOS_ALONE = 5
 """Files that are each read by a whole process."""
 
