@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kb.datasets.tables import read_labels_table, read_pixel_table
+from kb.datasets.pixel_tables import read_pixel_table
+from kb.datasets.tables import read_labels_table
+from kb.datasets.wrappings import is_table_file, labels_table, unwrapped, visible
 from kb.image.crops import Crop, single_crop, single_crops
 from kb.image.images import image_files_in, load_pages
-from kb.image.stacks import Stack, is_stack_file, read_stack
+from kb.image.stacks import PART, Stack, at_full_scale, is_stack_file, read_stack
 from kb.runtime.errors import KbError
 from kb.runtime.files import download
 from kb.runtime.folders import PACKAGE_DATA, cache_folder
@@ -59,21 +61,34 @@ def stream_source(
 
     With `text`, the source is one photographed sheet on which that is written.
     """
-    path = located(source)
     if text is not None:
-        return _drawn(_read_sheet(path, text, path.name), per_class, seed)
-    if path.name.lower() == "labels.csv":
-        path = path.parent
+        sheet = located(source)
+        return _drawn(_read_sheet(sheet, text, sheet.name), per_class, seed)
+    path, part = _opened(source)
     if path.is_dir():
         return _read_folder(path, per_class, seed)
     if is_stack_file(path):
-        return _stack_examples(path, read_stack(path), per_class, seed)
-    if path.name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".txt")):
+        return _stack_examples(path, read_stack(path, part=part), per_class, seed)
+    if is_table_file(path):
         return _stack_examples(path, read_pixel_table(path), per_class, seed)
     raise KbError(
-        f"{path} is not a source: give an IDX images file, an .npz, a pixel CSV, a folder, "
+        f"{path} is not a source: give an IDX images file, an .npz, a pixel CSV, a folder, a zip, "
         "or a sheet and its text"
     )
+
+
+def split_part(source: str | Path) -> tuple[str | Path, str | None]:
+    """The source's name, and the part of it that an ending such as `:test` asks for."""
+    name, _, ending = str(source).rpartition(":")
+    return (name, ending) if name and PART.fullmatch(ending) and not Path(source).exists() else (source, None)
+
+
+def _opened(source: str | Path) -> tuple[Path, str | None]:
+    name, part = split_part(source)
+    path, part = unwrapped(located(name), part)
+    if part and path.suffix.lower() != ".npz":
+        raise KbError(f"{name} has no part {part!r}")
+    return path, part
 
 
 def located(source: str | Path) -> Path:
@@ -103,7 +118,7 @@ def draw(labels: Sequence[str], per_class: int | None, seed: int) -> list[int]:
 def _stack_examples(path: Path, stack: Stack, per_class: int | None, seed: int) -> list[Example]:
     if stack.labels is None:
         raise KbError(
-            f"{path} has no labels: an .npz needs an array 'labels', and an IDX file its labels beside it"
+            f"{path} has no labels: an .npz needs an array 'labels' or 'y', an IDX file its labels beside it"
         )
     if "" in stack.labels:
         raise KbError(f"{path}: image {stack.labels.index('') + 1} has an empty label")
@@ -127,19 +142,16 @@ def _read_sheet(path: Path, text: str, name: str) -> list[Example]:
 
 def page_texts(source: str | Path) -> list[tuple[Path, str]]:
     """Each file and what is written on it, if the source is a folder whose labels.csv has a `text` column."""
-    path = located(source)
-    table = _labels_table(path) if path.is_dir() else path if path.name.lower() == "labels.csv" else None
+    path, _ = _opened(source)
+    table = labels_table(path) if path.is_dir() else None
     heading, labelled = _listed_files(table) if table else ("", [])
-    return [(table.parent / name, text) for name, text in labelled] if table and heading == "text" else []
-
-
-def _labels_table(folder: Path) -> Path | None:
-    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == "labels.csv"), None)
+    return [(path / name, text) for name, text in labelled] if heading == "text" else []
 
 
 def _read_folder(folder: Path, per_class: int | None, seed: int) -> Iterable[Example]:
-    table = _labels_table(folder)
-    heading, labelled = _listed_files(table) if table else ("label", _files_by_folder(folder))
+    table = labels_table(folder)
+    heading, listed = _listed_files(table) if table else ("label", _files_by_folder(folder))
+    labelled = [(name, label) for name, label in listed if label]
     if not labelled:
         raise KbError(f"{folder} has no labelled images: it needs a folder for each label, or a labels.csv")
     has_sheets = heading == "text" and any(len(text) > 1 for _, text in labelled)
@@ -157,7 +169,9 @@ def _read_files(folder: Path, labelled: Sequence[tuple[str, str]], has_sheets: b
                 yield from _read_sheet(folder / name, label, name)
             else:
                 for page, image in enumerate(load_pages(folder / name), 1):
-                    yield Example(label, single_crop(image), name if page == 1 else f"{name}#{page}")
+                    yield Example(
+                        label, single_crop(at_full_scale(image)), name if page == 1 else f"{name}#{page}"
+                    )
             advance(1)
 
 
@@ -168,8 +182,8 @@ def _drawn(examples: Sequence[Example], per_class: int | None, seed: int) -> lis
 def _files_by_folder(folder: Path) -> list[tuple[str, str]]:
     return [
         (path.relative_to(folder).as_posix(), label.name)
-        for label in sorted(folder.iterdir())
-        if label.is_dir() and not label.name.startswith((".", "__MACOSX"))
+        for label in visible(folder)
+        if label.is_dir()
         for path in image_files_in(label)
         if not any(part.startswith(".") for part in path.relative_to(label).parts)
     ]
