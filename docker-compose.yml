@@ -9,7 +9,9 @@ services:
     volumes:
       - data:/data
     environment:
-      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of 8 or more characters}"
+      # The image splits this at "/" and hands the password to neo4j-admin as an argument. So it needs 8 or more
+      # characters, no "/", and no "-" or "@" at its start. It counts only on the volume's first start.
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 or more characters, with no slash, and no - or @ first}"
       # Without these, Neo4j posts usage reports, and a query can read files and call other hosts.
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"

@@ -15,8 +15,11 @@ from kb.commands.app import main
 from kb.features.model_file import save_model
 from kb.store.java import NEO4J_VERSION
 from kb.store.local_server import LocalServer
-from kb.store.models import write_model
-from kb.store.server_settings import PRIVATE_SETTINGS
+from kb.store.models import store_model
+from kb.store.server_settings import PRIVATE_SETTINGS, local_settings
+
+SMALL_SERVER = {"dbms.memory.transaction.total.max": "250m"}
+"""As small hosted servers have."""
 
 settings.register_profile(
     "seeded",
@@ -52,14 +55,20 @@ def server(tmp_path_factory):
 
         password = secrets.token_hex(16)
         container = Neo4jContainer(f"neo4j:{NEO4J_VERSION}-community", username="neo4j", password=password)
-        for name, value in PRIVATE_SETTINGS.items():
+        for name, value in (PRIVATE_SETTINGS | SMALL_SERVER).items():
             container.with_env("NEO4J_" + name.replace("_", "__").replace(".", "_"), value)
         with container:
             yield {"NEO4J_URI": container.get_connection_url(), "NEO4J_PASSWORD": password}
     else:
         local = LocalServer(tmp_path_factory.mktemp("server"))
         try:
-            yield {"NEO4J_URI": local.start().uri, "NEO4J_PASSWORD": local.password}
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(
+                    "kb.store.local_server.local_settings",
+                    lambda *ports: local_settings(*ports) | SMALL_SERVER,
+                )
+                state = local.start()
+            yield {"NEO4J_URI": state.uri, "NEO4J_PASSWORD": local.password}
         finally:
             local.stop()
 
@@ -114,7 +123,7 @@ def model_file(small_model, tmp_path_factory):
 def stocked(small_model, knowledge, digits_file):
     """The dataset `digits`, and the model `small` that was trained on it."""
     knowledge.ingest(digits_file, "digits")
-    knowledge.database.transact(lambda transaction: write_model(transaction, small_model))
+    store_model(knowledge.database, small_model)
     return knowledge
 
 

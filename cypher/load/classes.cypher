@@ -1,12 +1,11 @@
-// Creates a model's feature classes, with their parts, ranges, votes and rates.
-// $model: string - its name
-// $labels: list - its labels, in the order of each class's votes
-// $classes: list - maps of properties, parts, constraints, seed, votes, hits and rates
-MATCH (model:Model {kb_id: $model})
-WITH model, COLLECT { UNWIND $labels AS name MATCH (label:Label {kb_id: name}) RETURN label } AS labels
-UNWIND range(0, size($classes) - 1) AS position
-WITH model, labels, position, $classes[position] AS row
-CREATE (model)-[:DEFINES]->(class:FeatureClass {position: position, seed_label: row.seed.label})
+// Creates some of a model's classes, as candidates of its run, with their votes and rates. load/parts follows it.
+// $run: string - the run's key
+// $labels: list - the model's labels, in the order of each class's votes
+// $classes: list - maps of properties, parts, constraints, votes, hits and rates
+MATCH (run:Run {kb_id: $run})
+WITH run, COLLECT { UNWIND $labels AS name MATCH (label:Label {kb_id: name}) RETURN label } AS labels
+UNWIND $classes AS row
+CREATE (run)-[:DEFINES]->(class:Candidate)
 SET class += row.properties
 WITH class, labels, row
 CALL (class, labels, row) {

@@ -1,8 +1,8 @@
 // Records that a model checked glyphs, and the classes that each matches. A checked glyph is left as it is.
-// $model: string - its name
+// $model: string - its name, or the key of the run in which it is being built
 // $role: string - why they were checked
 // $glyphs: list - maps of key and the positions of the matching classes
-MATCH (model:Model {kb_id: $model})
+MATCH (model:Model|Run {kb_id: $model})
 WITH model, COLLECT { MATCH (model)-[:DEFINES]->(class) RETURN class ORDER BY class.position } AS classes
 UNWIND $glyphs AS row
 MATCH (g:Glyph {kb_id: row.key})

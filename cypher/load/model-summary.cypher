@@ -2,4 +2,5 @@
 // $model: string - its name
 MATCH (model:Model {kb_id: $model})
 RETURN model.name AS name, model.shape AS shape, [(model)-[:KNOWS]->(label) | label.name] AS labels,
-       EXISTS { (model)-[checked:CHECKED]->() WHERE checked.role <> 'foreign' } AS has_matches
+       model.matching_unfinished IS NULL
+       AND EXISTS { (model)-[checked:CHECKED]->() WHERE checked.role <> 'foreign' } AS has_matches

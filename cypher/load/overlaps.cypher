@@ -1,7 +1,7 @@
 // Links the classes of a model that match nearly the same validation glyphs.
-// $model: string - its name
+// $run: string - the run in which it is being built
 // $overlaps: list - each is two positions and a Jaccard index
-MATCH (:Model {kb_id: $model})-[:DEFINES]->(class)
+MATCH (:Run {kb_id: $run})-[:DEFINES]->(class)
 WITH class ORDER BY class.position
 WITH collect(class) AS classes
 UNWIND $overlaps AS overlap

@@ -1,7 +1,7 @@
 // Links each class of a model to the glyph that it was grown from, where that glyph is stored.
-// $model: string - its name
+// $run: string - the run in which it is being built
 // $seeds: map - by the digest of a crop, the position of each class and whether it grew from a perturbed copy
-MATCH (:Model {kb_id: $model})-[:DEFINES]->(class)
+MATCH (:Run {kb_id: $run})-[:DEFINES]->(class)
 WITH class ORDER BY class.position
 WITH collect(class) AS classes
 CALL () {

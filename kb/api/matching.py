@@ -12,7 +12,7 @@ from kb.insight.sample import Sample
 from kb.runtime.errors import KbError
 from kb.runtime.progress import log
 from kb.store import glyphs, models
-from kb.store.checks import FOREIGN, MATCHED, VALIDATION, checked_glyphs, record_matches
+from kb.store.checks import FOREIGN, MATCHED, checked_glyphs, record_matches
 from kb.store.database import Database
 from kb.store.ingest import ingest
 from kb.store.queries import cypher
@@ -59,8 +59,9 @@ def load(database: Database, reference: ModelReference) -> str:
         log.info("Matching the shipped model with the dataset %s (once)", FIRST_GLYPHS)
         ingest(database, FIRST_GLYPHS, read_source(FIRST_GLYPHS), model.shape)
         first = glyphs.read_glyphs(database, [FIRST_GLYPHS])
-        # In one transaction, since any match at all marks this as done.
-        record_matches(database, model, first, MATCHED, at_once=len(first))
+        database.write(cypher("load/first-matches"), model=model.name, unfinished=True)
+        record_matches(database, model, first, MATCHED)
+        database.write(cypher("load/first-matches"), model=model.name, unfinished=None)
     return model.name
 
 
@@ -113,7 +114,7 @@ def _named_sample(database: Database, on: str | Path) -> Sample:
 def _own_sample(database: Database, model: Model) -> Sample:
     own = [glyph for glyph in checked_glyphs(database, model.name) if glyph.role != FOREIGN and glyph.label]
     # The final votes were fitted on the validation glyphs too, so any others say more.
-    if unseen := [glyph for glyph in own if glyph.role != VALIDATION]:
+    if unseen := [glyph for glyph in own if glyph.role != models.VALIDATION]:
         return Sample.of(", ".join(sorted({glyph.dataset for glyph in unseen})), unseen)
     if own:
         return Sample.of("the validation set, which the final votes were fitted on", own)

@@ -1,15 +1,17 @@
 """The part of the knowledge base that answers queries. It loads image code only to store a model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from kb.api.arguments import check_arguments
 from kb.features.names import looks_like_file, shipped_name
+from kb.runtime.outputs import input_paths
 from kb.runtime.progress import log
-from kb.store.database import Database
+from kb.store.database import Database, Result
 from kb.store.queries import Query, find_query, library
-from kb.store.results import Table, ask
+from kb.store.results import Table, TakeRows, ask, stream
 from kb.store.summaries import Summary, summary_of
 
 if TYPE_CHECKING:
@@ -43,7 +45,22 @@ class Questions:
     ) -> Table:
         """Run a library query, a `.cypher` file or Cypher text. `$model` and `$shape` come from `model`."""
         query = find_query(name_or_cypher)
-        return ask(self.database, query, self._arguments(query, parameters, model), write)
+        table = ask(self.database, query, self._arguments(query, parameters, model), write)
+        return replace(table, inputs=input_paths(name_or_cypher, model))
+
+    def stream(
+        self,
+        name_or_cypher: str,
+        take: TakeRows[Result],
+        parameters: Mapping[str, Any] | None = None,
+        model: "ModelReference" = None,
+    ) -> Result:
+        """As `query`, for a result too large to hold: `take(columns, rows)` gets the rows as they arrive.
+
+        >>> knowledge.stream("MATCH (g:Glyph) RETURN g.label", lambda columns, rows: sum(1 for _ in rows))
+        """
+        query = find_query(name_or_cypher)
+        return stream(self.database, query, self._arguments(query, parameters, model), take)
 
     def script(
         self, name_or_cypher: str, parameters: Mapping[str, Any] | None = None, model: "ModelReference" = None

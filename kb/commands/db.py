@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kb.commands.options import ForceOption
 from kb.runtime.errors import KbError
 
 if TYPE_CHECKING:
@@ -80,11 +81,13 @@ def browse() -> None:
 
 
 @app.command()
-def backup(file: Annotated[Path, typer.Argument(help="The new file to write.")]) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write.")], force: ForceOption = False
+) -> None:
     """Write the whole local database to one file."""
     from kb.store import backup
 
-    backup.backup(_local_server(), file)
+    backup.backup(_local_server(), file, force)
     print(f"Wrote {file}")
 
 

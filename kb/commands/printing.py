@@ -3,8 +3,8 @@
 import json
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
 from textwrap import fill
 from typing import Any
 
@@ -59,13 +59,14 @@ def _aligned(
 
 
 def print_table(
-    columns: Sequence[str], rows: Sequence[Mapping[str, Any]], form: TableFormat = TableFormat.TABLE
+    columns: Sequence[str], rows: Iterable[Mapping[str, Any]], form: TableFormat = TableFormat.TABLE
 ) -> None:
-    cells = [[row[column] for column in columns] for row in rows]
+    """CSV and JSON Lines are printed as the rows are drawn. A grid needs them all, for its widths."""
+    cells = ([row[column] for column in columns] for row in rows)
     if form is TableFormat.JSONL:
         for row in rows:
             print(json.dumps(row))
     elif form is TableFormat.CSV:
-        write_rows(sys.stdout, [columns, *cells])
+        write_rows(sys.stdout, chain([columns], cells))
     elif columns:
-        print_grid(columns, cells)
+        print_grid(columns, list(cells))

@@ -1,4 +1,7 @@
-from typing import Annotated
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, islice
+from typing import Annotated, Any
 
 import typer
 
@@ -21,7 +24,7 @@ def query(
     form: FormatOption = TableFormat.TABLE,
     write: Annotated[bool, typer.Option("--write", help="Allow the query to change the database.")] = False,
     show: Annotated[
-        bool, typer.Option("--show", help="Print it with its parameters, for Neo4j Browser or cypher-shell.")
+        bool, typer.Option("--show", help="Print it with its values filled in, for Browser or cypher-shell.")
     ] = False,
 ) -> None:
     """Ask the knowledge base a question."""
@@ -40,16 +43,30 @@ def query(
     parameters = dict(pair.split("=", 1) for pair in param or [])
     with Questions.open() as knowledge:
         if show:
-            print(printable(knowledge.script(name_or_cypher, parameters, model)))
-            return
-        try:
-            table = knowledge.query(name_or_cypher, parameters, model, write)
-        except WriteRefused as error:
-            raise KbError("the query writes; pass --write to allow that") from error
-    print_table(table.columns, table.rows, form)
-    if changes := [f"{count:,} {what.replace('_', ' ')}" for what, count in table.changes.items() if count]:
-        log.info(", ".join(changes))
-    elif not table.rows:
+            # Cypher may be indented with tabs, which must not be printed as escapes.
+            pieces = knowledge.script(name_or_cypher, parameters, model).split("\t")
+            print("\t".join(map(printable, pieces)))
+        elif write:
+            # Its rows are true only once it has committed, so they are not streamed.
+            table = knowledge.query(name_or_cypher, parameters, model, write=True)
+            _print_rows(table.columns, iter(table), form, table.changes)
+        else:
+            try:
+                knowledge.stream(
+                    name_or_cypher, partial(_print_rows, form=form, changes={}), parameters, model
+                )
+            except WriteRefused as error:
+                raise KbError("the query writes; pass --write to allow that") from error
+
+
+def _print_rows(
+    columns: Sequence[str], rows: Iterator[Mapping[str, Any]], form: TableFormat, changes: Mapping[str, int]
+) -> None:
+    first = list(islice(rows, 1))
+    print_table(columns, chain(first, rows), form)
+    if changed := [f"{count:,} {what.replace('_', ' ')}" for what, count in changes.items() if count]:
+        log.info(", ".join(changed))
+    elif not first:
         log.info("No rows")
 
 

@@ -18,10 +18,10 @@ from kb.learn.refusal import cut_up, with_refusal
 from kb.runtime.errors import KbError
 from kb.runtime.progress import log
 from kb.shape.settings import ShapeSettings
-from kb.store.database import Database, Transaction
+from kb.store.database import Database
 from kb.store.engine import CypherEngine
 from kb.store.glyphs import StoredGlyph, ensure_graphs
-from kb.store.models import class_row, write_matches, write_model
+from kb.store.models import class_row, store_model
 from kb.store.queries import Query
 from kb.store.runs import Run, staging
 
@@ -73,11 +73,7 @@ def train(
             others = [glyph.crop for glyph in to_refuse]
             model = with_refusal(model, lesson.crops, cuttings.result(), others, random)
 
-    def publish(transaction: Transaction) -> None:
-        write_model(transaction, model)
-        write_matches(transaction, name, "validation", keys[: len(held)], matches)
-
-    database.transact(publish)
+    store_model(database, model, (keys[: len(held)], matches[: len(held)]))
     return model
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kb.runtime.errors import KbError
-from kb.runtime.files import check_writable, replacing
+from kb.runtime.outputs import Outputs
 from kb.store.java import administer
 from kb.store.local_server import LocalServer
 
@@ -28,10 +28,9 @@ def _stopped(server: LocalServer) -> Iterator[None]:
                 server.start(with_browser=state.http_port is not None)
 
 
-def backup(server: LocalServer, target: Path) -> None:
-    check_writable(target)
-    if target.exists():
-        raise KbError(f"{target} already exists; choose another name, or delete it first")
+def backup(server: LocalServer, target: Path, force: bool = False) -> None:
+    outputs = Outputs([server.folder], force)
+    outputs.check(target)
     if not (server.folder / "data" / "databases" / DATABASE).exists():
         raise KbError(f"there is no local database in {server.home} to back up")
     with server.exclusively(), tempfile.TemporaryDirectory(dir=server.home) as scratch:
@@ -44,7 +43,7 @@ def backup(server: LocalServer, target: Path) -> None:
             administer(
                 server.folder, "back up the database", "database", "dump", DATABASE, f"--to-path={scratch}"
             )
-        with replacing(target) as partial:
+        with outputs.writing(target) as partial:
             shutil.move(Path(scratch) / DUMP, partial)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
@@ -15,10 +14,9 @@ from kb.store.glyphs import StoredGlyph, decode_crop, ensure_graphs
 from kb.store.models import write_matches
 from kb.store.queries import cypher
 
-VALIDATION, MATCHED, FOREIGN = "validation", "matched", "foreign"
-"""The roles of CHECKED. A foreign glyph's label does not mean what the model's label of that name does."""
-GLYPHS_A_TRANSACTION = 250
-"""A glyph matches hundreds of classes."""
+MATCHED, FOREIGN = "matched", "foreign"
+"""Roles of CHECKED. A foreign glyph's label does not mean what the model's label of that name does."""
+GLYPHS_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
@@ -38,19 +36,18 @@ def record_matches(
     glyphs: Sequence[StoredGlyph],
     role: str,
     in_cypher: bool = False,
-    at_once: int = GLYPHS_A_TRANSACTION,
 ) -> int:
     """Match glyphs with a stored model, and return the number of matches. Stopping loses nothing."""
     ensure_graphs(database, glyphs, model.shape)
     engine, total = MemoryEngine(model.classes), 0
     with progress("Recording matches", len(glyphs)) as advance:
-        for start, stop in spans(len(glyphs), at_once):
+        for start, stop in spans(len(glyphs), GLYPHS_AT_ONCE):
             keys = [glyph.key for glyph in glyphs[start:stop]]
             if in_cypher:
                 matches = CypherEngine(database, model.classes).match_stored(keys, model.shape)
             else:
                 matches = engine.match(describe([glyph.crop for glyph in glyphs[start:stop]], model.shape))
-            database.transact(partial(write_matches, model=model.name, role=role, keys=keys, matches=matches))
+            write_matches(database, model.name, role, keys, matches)
             total += int(matches.dense().sum())
             advance(stop - start)
     return total

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -19,10 +20,16 @@ FORMAT = 1
 OLDEST_NEO4J = (5, 26)
 CONNECT_SECONDS = 10.0
 RETRY_SECONDS = 10.0
-"""How long a write is tried again after a deadlock with another command."""
+"""How long a transaction is tried again after a deadlock, a lost connection or a change of leader."""
+WRITERS = 3
+"""Transactions that write at once, however many cores we have. One takes up to 70 MB of a server's 250."""
+ROWS_A_FETCH = 1000
 HALT_SIGNS = ("Could not append transaction", "Could not apply the transaction", "critical error")
+WRITE_SIGNS = ("read access mode", "only be executed in an implicit transaction")
 
 Row = dict[str, Any]
+Answer = tuple[list[str], list[neo4j.Record], Mapping[str, int]]
+"""The columns, the rows and what changed."""
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
 Result = TypeVar("Result")
 
@@ -39,6 +46,12 @@ def run(transaction: Transaction, query: str, /, **parameters: Any) -> list[Row]
     return [dict(record) for record in transaction.run(query, parameters)]
 
 
+def _whole(result: neo4j.Result) -> Answer:
+    columns, records = list(result.keys()), list(result)
+    counts = vars(result.consume().counters)
+    return columns, records, {name: count for name, count in counts.items() if not name.startswith("_")}
+
+
 class Database:
     def __init__(
         self,
@@ -52,6 +65,9 @@ class Database:
         self.address = re.sub(r"(?<=//).*@", "", uri)
         self._username, self._name, self._lease = username, name, lease
         self._is_prepared = False
+        self._writers = threading.BoundedSemaphore(WRITERS)
+        # Shared by every session, so that on a cluster a read waits for our own earlier writes.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         try:
             if not uri.lower().startswith(("bolt", "neo4j")):
                 raise ValueError(uri)
@@ -103,19 +119,30 @@ class Database:
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         return [dict(record) for record in self.run_as_given(query, parameters, may_write=False)[1]]
 
-    def run_as_given(
-        self, query: str, parameters: Mapping[str, Any], may_write: bool
-    ) -> tuple[list[str], list[neo4j.Record], Mapping[str, int]]:
-        """Run once, outside any transaction of ours. Returns the columns, the rows and what changed."""
+    def run_as_given(self, query: str, parameters: Mapping[str, Any], may_write: bool) -> Answer:
+        """One that may write runs only once, outside any transaction of ours, so it can make its own."""
         with self._session(neo4j.WRITE_ACCESS if may_write else neo4j.READ_ACCESS) as session:
-            result = session.run(query, dict(parameters))
-            columns, records = list(result.keys()), list(result)
-            counts = vars(result.consume().counters)
-            return (
-                columns,
-                records,
-                {name: count for name, count in counts.items() if not name.startswith("_")},
-            )
+            if may_write:
+                return _whole(session.run(query, dict(parameters)))
+            return session.execute_read(lambda transaction: _whole(transaction.run(query, dict(parameters))))
+
+    def stream(
+        self, query: str, parameters: Mapping[str, Any], take: Callable[[neo4j.Result], Result]
+    ) -> Result:
+        """Read, and hand `take` the rows as they arrive. It is called once at most."""
+        has_begun = False
+
+        def work(transaction: Transaction) -> Result:
+            nonlocal has_begun
+            if has_begun:
+                raise KbError(f"Neo4j at {self.address} broke off the query, so its rows are incomplete")
+            result = transaction.run(query, dict(parameters))
+            result.peek()
+            has_begun = True
+            return take(result)
+
+        with self._session(neo4j.READ_ACCESS, ROWS_A_FETCH) as session:
+            return session.execute_read(work)
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:
         return self.transact(lambda transaction: run(transaction, query, **parameters))
@@ -123,13 +150,17 @@ class Database:
     def transact(self, work: Callable[[Transaction], Result]) -> Result:
         """Run `work` in one transaction, again if it meets a deadlock."""
         self.prepare()
-        with self._session(neo4j.WRITE_ACCESS) as session:
+        with self._writers, self._session(neo4j.WRITE_ACCESS) as session:
             return session.execute_write(work)
 
     @contextmanager
     def rolled_back(self) -> Iterator[Transaction]:
         """A transaction that nobody else ever sees."""
-        with self._session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
+        with (
+            self._writers,
+            self._session(neo4j.WRITE_ACCESS) as session,
+            session.begin_transaction() as transaction,
+        ):
             yield transaction
             transaction.rollback()
 
@@ -137,7 +168,7 @@ class Database:
         """Create the constraints and the root. Only a write calls this, so reading changes nothing."""
         if not self._is_prepared:
             with self._session(neo4j.WRITE_ACCESS) as session:
-                if not session.run(cypher("load/format")).data():
+                if not session.execute_read(run, cypher("load/format")):
                     for constraint in own_queries("schema"):
                         session.execute_write(run, constraint.text)
                     session.execute_write(run, cypher("load/root"), format=FORMAT)
@@ -157,10 +188,15 @@ class Database:
                 )
 
     @contextmanager
-    def _session(self, access: str) -> Iterator[neo4j.Session]:
+    def _session(self, access: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
         with (
             self._plain_errors(),
-            self._driver.session(database=self._name, default_access_mode=access, fetch_size=-1) as session,
+            self._driver.session(
+                database=self._name,
+                default_access_mode=access,
+                fetch_size=fetch_size,
+                bookmark_manager=self._bookmarks,
+            ) as session,
         ):
             yield session
 
@@ -175,7 +211,7 @@ class Database:
             ) from error
         except Neo4jError as error:
             message = str(error.message)
-            if error.code.endswith("AccessMode") or "read access mode" in message.lower():
+            if error.code.endswith("AccessMode") or any(sign in message.lower() for sign in WRITE_SIGNS):
                 raise WriteRefused("the query writes, and only reading is allowed here") from error
             if error.code.startswith("Neo.DatabaseError") and any(sign in message for sign in HALT_SIGNS):
                 remedy = "run the command again" if self._lease else "restart it"

@@ -15,6 +15,7 @@ from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row
 from kb.store.graphs import GLYPHS_A_TRANSACTION, write_graphs
+from kb.store.portions import portions
 from kb.store.queries import cypher
 
 
@@ -89,9 +90,10 @@ def decode_crop(png: bytes) -> Array:
 
 def delete_glyphs(database: Database, keys: Sequence[str]) -> None:
     with progress("Deleting glyphs", len(keys)) as advance:
-        for start, stop in spans(len(keys), 2 * GLYPHS_A_TRANSACTION):
-            database.write(cypher("load/delete-glyphs"), keys=keys[start:stop])
-            advance(stop - start)
+        rows = database.read(cypher("load/glyph-weights"), keys=keys)
+        for portion in portions(row["weight"] for row in rows):
+            database.write(cypher("load/delete-glyphs"), keys=[row["key"] for row in rows[portion]])
+            advance(len(rows[portion]))
 
 
 def delete_dataset(database: Database, name: str) -> int:

@@ -7,7 +7,6 @@ import pickle
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -92,13 +91,13 @@ def ingest(
         )
         build = partial(_rows, shape)
         built = map(build, batches) if scheduler is None else on_dask(build, batches, scheduler)
-        # Nothing is written until it is clear that graphs can be built.
-        first = list(islice(built, 1))
-        database.write(cypher("load/dataset"), dataset=dataset, labels=sorted(intake.labels))
-        database.write(cypher("load/relabel"), glyphs=changed)
-        added = 0
         with progress("Storing glyphs", len(new)) as advance:
-            for count in streamed(partial(_write, database, dataset, shape), chain(first, built)):
+            # The dataset is made with its first glyphs, so a failure cannot leave it empty.
+            added = _write(database, dataset, shape, next(built, ([], [])), sorted(intake.labels))
+            advance(added)
+            for span in spans(len(changed), KEYS_A_QUERY):
+                database.write(cypher("load/relabel"), glyphs=changed[slice(*span)])
+            for count in streamed(partial(_write, database, dataset, shape), built):
                 added += count
                 advance(count)
     relabelled = [(row["source"], row["old_label"], row["label"]) for row in changed]
@@ -139,11 +138,22 @@ def _glyph_row(key: str, example: Example) -> Row:
     }
 
 
-def _write(database: Database, dataset: str, shape: ShapeSettings, rows: Sequence[list[Row]]) -> int:
-    """Returns how many were added, which is fewer if another command got there first."""
+def _write(
+    database: Database,
+    dataset: str,
+    shape: ShapeSettings,
+    rows: Sequence[list[Row]],
+    labels: list[str] | None = None,
+) -> int:
+    """Returns how many were added, which is fewer if another command got there first.
+
+    With `labels`, it first makes those and the dataset.
+    """
     glyphs, graphs = rows
 
     def work(transaction: Transaction) -> int:
+        if labels is not None:
+            run(transaction, cypher("load/dataset"), dataset=dataset, labels=labels)
         (counted,) = run(transaction, cypher("load/glyphs"), dataset=dataset, glyphs=glyphs)
         write_rows(transaction, graphs, shape)
         return counted["added"]

@@ -4,6 +4,7 @@ import json
 import secrets
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,6 +27,11 @@ STOP_SECONDS = 45
 """On a full disk it would try for ever. Killing it loses nothing, since the next start replays its log."""
 STARTED = "Started."
 """What Neo4j logs once it takes connections."""
+# Windows has no sessions. There, these flags keep the console's Ctrl-C and its closing from the server.
+if sys.platform == "win32":
+    DETACHED = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+else:
+    DETACHED = 0
 
 
 @dataclass(frozen=True)
@@ -177,6 +183,7 @@ class LocalServer:
                 cwd=self.folder,
                 env=java_environment(self.folder),
                 start_new_session=True,
+                creationflags=DETACHED,
             )
         # It outlives this process on purpose, so Popen must not warn that nobody waited for it.
         process.returncode = 0
@@ -206,10 +213,9 @@ class LocalServer:
 
 def _free_port(preferred: int) -> int:
     """The preferred port if it is free, so that the address outlasts a restart; else any."""
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind((LOOPBACK, preferred))
-        except OSError:
-            probe.bind((LOOPBACK, 0))
+    try:
+        probe = socket.create_server((LOOPBACK, preferred))
+    except OSError:
+        probe = socket.create_server((LOOPBACK, 0))
+    with probe:
         return int(probe.getsockname()[1])

@@ -1,10 +1,9 @@
-"""Models in the knowledge base. A model never changes, and appears in one transaction or not at all."""
+"""Models in the knowledge base. A model never changes. It is built out of sight, and appears whole."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from kb.features.cypher import own_query
 from kb.features.english import english
@@ -14,11 +13,18 @@ from kb.features.model import Model
 from kb.features.model_file import compressed, content_hash, from_bytes, to_bytes
 from kb.features.names import looks_like_file
 from kb.runtime.errors import KbError, UsageError
-from kb.runtime.parallel import spans
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row, Transaction, run
 from kb.store.glyphs import check_name
+from kb.store.portions import VOTE_LINKS, class_portions, match_portions, portions
 from kb.store.queries import cypher
+from kb.store.scratch import delete_run, new_run, scratch_run, sweep
+
+VALIDATION = "validation"
+"""The role of the glyphs that a model's rates were measured on."""
+
+Write = Callable[..., list[Row]]
+"""Runs a query with its parameters."""
 
 
 def list_models(database: Database) -> list[Row]:
@@ -55,8 +61,11 @@ def read_model(database: Database, name: str) -> Model:
 
 
 def delete_model(database: Database, name: str) -> None:
-    if not database.write(cypher("load/delete-model"), model=name):
+    sweep(database)
+    remains = new_run()
+    if not database.write(cypher("load/withdraw-model"), model=name, properties=remains):
         raise KbError(f"there is no stored model named {name!r}")
+    delete_run(database, remains["kb_id"])
     database.write(cypher("load/delete-unused-labels"))
 
 
@@ -66,7 +75,7 @@ def ensure_stored(database: Database, model: Model) -> Model:
     if twins:
         return model if model.name in twins else replace(model, name=twins[0])
     model = replace(model, name=unique_name(database, model.name))
-    database.transact(lambda transaction: write_model(transaction, model, unless_there=True))
+    store_model(database, model, unless_there=True)
     return model
 
 
@@ -93,19 +102,79 @@ def class_row(feature: FeatureClass, shape: ShapeSettings) -> Row:
     }
 
 
-def write_model(transaction: Transaction, model: Model, unless_there: bool = False) -> None:
-    """`unless_there` accepts that another command has just stored the same model under this name."""
+def store_model(
+    database: Database,
+    model: Model,
+    validation: tuple[Sequence[str], Matches] | None = None,
+    unless_there: bool = False,
+) -> None:
+    """Store a model with the keys and matches of its `validation` glyphs, in many small transactions.
+
+    `unless_there` accepts that another command has just stored the same model under this name.
+    """
+    with scratch_run(database, model.labels) as key:
+        _build(partial(database.write, run=key), model)
+        if validation:
+            write_matches(database, key, VALIDATION, *validation)
+        _publish(partial(database.write, run=key), model, unless_there)
+
+
+def write_model(transaction: Transaction, model: Model) -> None:
+    """As `store_model`, but all in one transaction."""
+    draft = new_run()
+    run(transaction, cypher("run/start"), properties=draft, labels=model.labels)
+    _build(partial(run, transaction, run=draft["kb_id"]), model)
+    _publish(partial(run, transaction, run=draft["kb_id"]), model, unless_there=False)
+
+
+def _build(write: Write, model: Model) -> None:
+    rows, refusing = _class_rows(model)
+    for portion in class_portions(len(rows), len(model.labels)):
+        write(cypher("load/classes") + cypher("load/parts"), labels=model.labels, classes=rows[portion])
+    for portion in class_portions(len(refusing), 0):
+        write(cypher("load/refusal"), classes=refusing[portion])
+    for portion in portions([VOTE_LINKS] * len(model.overlaps)):
+        write(cypher("load/overlaps"), overlaps=[list(each) for each in model.overlaps[portion]])
+    seeds: dict[str, list[list[Any]]] = {}
+    for position, seed in enumerate(model.seeds):
+        if seed:
+            seeds.setdefault(seed.digest, []).append([position, seed.perturbed])
+    write(cypher("load/seeds"), seeds=seeds)
+
+
+def _class_rows(model: Model) -> tuple[list[Row], list[Row]]:
+    """The rows of the model's own classes, and the properties of those that serve only refusal."""
+    tables = {
+        "votes": model.votes,
+        "hits": model.validation.hits,
+        "hit_rates": model.validation.hit_rates,
+        "false_alarm_rates": model.validation.false_alarm_rates,
+    }
+    rows = [class_row(feature, model.shape) for feature in model.classes]
+    for position, (row, seed) in enumerate(zip(rows, model.seeds, strict=True)):
+        row |= {name: table[position].tolist() for name, table in tables.items()}
+        row["properties"] |= {"position": position, "seed_label": seed and seed.label}
+    if not model.refusal:
+        return rows, []
+    shared, others = model.refusal.split(model.classes)
+    refusing = [class_row(feature, model.shape) for feature in others]
+    for row, (refusal, several) in zip([*rows, *refusing], [*shared, *others.values()], strict=True):
+        row["properties"] |= {"refusal_vote": refusal, "several_vote": several}
+    return rows, [row["properties"] for row in refusing]
+
+
+def _publish(write: Write, model: Model, unless_there: bool) -> None:
     digest, validation = content_hash(model), model.validation
-    (node,) = run(
-        transaction,
+    refusal_bias, several_bias = model.refusal.biases.tolist() if model.refusal else (None, None)
+    rows = write(
         cypher("load/model"),
-        model=model.name,
         parent=model.provenance.get("parent"),
-        labels=[
-            {"name": label, "bias": int(bias), "glyphs": int(glyphs)}
+        labels={
+            label: {"bias": int(bias), "glyphs": int(glyphs)}
             for label, bias, glyphs in zip(model.labels, model.biases, validation.glyphs, strict=True)
-        ],
+        },
         properties={
+            "kb_id": model.name,
             "name": model.name,
             "hash": digest,
             "shape": model.shape.name,
@@ -115,65 +184,18 @@ def write_model(transaction: Transaction, model: Model, unless_there: bool = Fal
             "validation_glyphs": int(validation.glyphs.sum()),
             "rates_on_training_data": validation.on_training_data,
             "selection_queries": [step.query for step in model.selection],
+            "refusal_bias": refusal_bias,
+            "several_bias": several_bias,
         },
     )
-    if node["earlier_hash"] is not None:
-        if unless_there and node["earlier_hash"] == digest:
-            return
+    if not rows:
+        raise KbError(f"{model.name!r} was deleted while it was being stored; run the command again")
+    earlier = rows[0]["earlier_hash"]
+    if earlier is not None and not (unless_there and earlier == digest):
         raise _name_taken(model.name)
-    tables = (model.votes, validation.hits, validation.hit_rates, validation.false_alarm_rates)
-    rows = [
-        class_row(feature, model.shape)
-        | {
-            "seed": seed and seed._asdict(),
-            "votes": votes,
-            "hits": hits,
-            "hit_rates": rates,
-            "false_alarm_rates": alarms,
-        }
-        for feature, seed, votes, hits, rates, alarms in zip(
-            model.classes, model.seeds, *(table.tolist() for table in tables), strict=True
-        )
-    ]
-    run(
-        transaction,
-        cypher("load/classes") + cypher("load/parts"),
-        model=model.name,
-        labels=model.labels,
-        classes=rows,
-    )
-    run(
-        transaction,
-        cypher("load/overlaps"),
-        model=model.name,
-        overlaps=[list(each) for each in model.overlaps],
-    )
-    seeds: dict[str, list[list[Any]]] = {}
-    for position, seed in enumerate(model.seeds):
-        if seed:
-            seeds.setdefault(seed.digest, []).append([position, seed.perturbed])
-    run(transaction, cypher("load/seeds"), model=model.name, seeds=seeds)
-    if model.refusal:
-        shared, others = model.refusal.split(model.classes)
-        rows = [
-            {"properties": class_row(each, model.shape)["properties"], "votes": votes}
-            for each, votes in others.items()
-        ]
-        biases = model.refusal.biases.tolist()
-        run(transaction, cypher("load/refusal"), model=model.name, biases=biases, votes=shared, classes=rows)
 
 
-def match_rows(keys: Sequence[str], matches: Matches) -> list[Row]:
-    return [
-        {"key": key, "classes": np.flatnonzero(row).tolist()}
-        for key, row in zip(keys, matches.dense(), strict=True)
-    ]
-
-
-def write_matches(
-    transaction: Transaction, model: str, role: str, keys: Sequence[str], matches: Matches
-) -> None:
+def write_matches(database: Database, model: str, role: str, keys: Sequence[str], matches: Matches) -> None:
     """Record that the model checked these glyphs, and what they matched. Those already checked are left."""
-    for start, stop in spans(len(keys), 500):
-        rows = match_rows(keys[start:stop], matches[start:stop])
-        run(transaction, cypher("load/matches"), model=model, role=role, glyphs=rows)
+    for rows in match_portions(keys, matches):
+        database.write(cypher("load/matches"), model=model, role=role, glyphs=rows)

@@ -19,6 +19,12 @@ from kb.runtime.errors import KbError, UsageError
 
 LIBRARY_FOLDERS = ("explore", "reuse")
 DECLARATION = re.compile(r"\$(?P<name>\w+): (?P<type>\w+)(?: = (?P<default>\S+))? - (?P<meaning>.+)")
+TOKEN = re.compile(
+    r"""\$(?P<name>\w+|`[^`]+`)
+      | //[^\n]*\n? | /\*.*?\*/ | '(?:\\.|[^'\\])*' | "(?:\\.|[^"\\])*" | `[^`]*`""",
+    re.VERBOSE | re.DOTALL,
+)
+"""A parameter, or else a comment, string or quoted name, in which a dollar sign is only text."""
 ALWAYS_STRINGS = ("label", "other", "dataset", "model", "glyph", "class")
 """In a query with no header, these stay text even if they look like numbers."""
 
@@ -88,9 +94,21 @@ class Query:
         return values
 
     def script(self, given: Mapping[str, Any]) -> str:
-        """The query after a line that sets its parameters, for Neo4j Browser or cypher-shell."""
-        values = ", ".join(f"`{name}`: {_literal(value)}" for name, value in self.arguments(given).items())
-        return (f":param {{{values}}};\n" if values else "") + self.text.rstrip().removesuffix(";") + ";"
+        """The query with its parameters' values written in, for Neo4j Browser or cypher-shell.
+
+        It is one statement, because Browser shows no rows for a script of several.
+        """
+        values = self.arguments(given)
+
+        def filled(token: re.Match[str]) -> str:
+            if token["name"] is None:
+                return "" if DECLARATION.fullmatch(token[0].strip("/ \n")) else token[0]
+            if (name := token["name"].strip("`")) not in values:
+                raise UsageError(f"{self.name} needs the parameter {name}")
+            return _literal(values[name])
+
+        text = TOKEN.sub(filled, self.text).rstrip().removesuffix(";")
+        return text + ("\n;" if "//" in text.rpartition("\n")[2] else ";")
 
 
 def _literal(value: Any) -> str:
@@ -101,7 +119,7 @@ def _literal(value: Any) -> str:
             + ", ".join(f"`{key.replace('`', '``')}`: {_literal(item)}" for key, item in value.items())
             + "}"
         )
-    return f"[{', '.join(map(_literal, value))}]" if isinstance(value, list) else json.dumps(value)
+    return f"[{', '.join(map(_literal, value))}]" if isinstance(value, list | tuple) else json.dumps(value)
 
 
 def _guess_type(name: str, value: Any) -> Any:

@@ -1,19 +1,23 @@
 """Query results as plain Python values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path as FilePath
 from typing import Any
 
+from neo4j import Record
 from neo4j.graph import Entity, Path
 
-from kb.runtime.files import replacing
+from kb.runtime.outputs import Outputs
 from kb.runtime.spreadsheet import write_rows
 from kb.runtime.text import html_table
-from kb.store.database import Database, Row
+from kb.store.database import Database, Result, Row
 from kb.store.queries import Query
 
 NOTEBOOK_ROWS = 100
+
+TakeRows = Callable[[Sequence[str], Iterator[Row]], Result]
+"""Is given the columns, and the rows as they arrive."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Table:
     rows: list[Row]
     changes: Mapping[str, int] = field(default_factory=dict)
     """What a writing query changed, such as `nodes_created`."""
+    inputs: tuple[FilePath, ...] = field(default=(), compare=False, repr=False)
+    """The files that it was made from, which `save` never replaces."""
 
     @staticmethod
     def of(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> "Table":
@@ -41,9 +47,12 @@ class Table:
     def _cells(self) -> list[list[Any]]:
         return [[row[column] for column in self.columns] for row in self.rows]
 
-    def save(self, path: str | FilePath) -> None:
-        """Write the table as CSV."""
-        with replacing(FilePath(path)) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    def save(self, path: str | FilePath, force: bool = False) -> None:
+        """Write the table as CSV. With `force`, it may replace a file that is not our own output."""
+        with (
+            Outputs(self.inputs, force).writing(path) as scratch,
+            scratch.open("w", encoding="utf-8", newline="") as file,
+        ):
             write_rows(file, [self.columns, *self._cells()])
 
     def html(self, caption: str = "") -> str:
@@ -57,9 +66,18 @@ class Table:
 def ask(database: Database, query: Query, given: Mapping[str, Any], may_write: bool = False) -> Table:
     """Run a query, with its defaults for the parameters that are not given."""
     columns, records, changes = database.run_as_given(query.text, query.arguments(given), may_write)
-    return Table(
-        columns, [{name: plain(value) for name, value in dict(record).items()} for record in records], changes
+    return Table(columns, list(map(_row, records)), changes)
+
+
+def stream(database: Database, query: Query, given: Mapping[str, Any], take: TakeRows[Result]) -> Result:
+    """As `ask`, for a query that only reads, without holding its rows."""
+    return database.stream(
+        query.text, query.arguments(given), lambda result: take(result.keys(), map(_row, result))
     )
+
+
+def _row(record: Record) -> Row:
+    return {name: plain(value) for name, value in dict(record).items()}
 
 
 def plain(value: Any) -> Any:

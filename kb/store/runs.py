@@ -1,13 +1,10 @@
 """A training run's staging area: candidates that queries measure and select, apart from any model."""
 
-import os
-import secrets
-import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 
 import neo4j
-import psutil
 
 from kb.features.matches import Matches
 from kb.features.model import Overlap
@@ -16,15 +13,13 @@ from kb.runtime.errors import KbError
 from kb.runtime.parallel import spans
 from kb.shape.graphs import Graphs
 from kb.store.database import Database, Row, Transaction, WriteRefused, run
-from kb.store.glyphs import delete_glyphs
 from kb.store.graphs import GLYPHS_A_TRANSACTION, write_graphs
-from kb.store.models import match_rows
+from kb.store.portions import class_portions, match_portions
 from kb.store.queries import Query, cypher
+from kb.store.scratch import drop_candidates, scratch_run
 
 CLOSE_JACCARD = 0.9
 """Pairs of classes at least this alike are stored as OVERLAPS."""
-ABANDONED_DAYS = 7
-"""A run from another machine cannot be asked whether it lives, so it is swept only when this old."""
 
 
 class Run:
@@ -50,19 +45,31 @@ class Run:
         return keys
 
     def stage(self, candidates: list[Row], validation_keys: Sequence[str], matches: Matches) -> None:
-        self._database.write(
-            cypher("train/staging/candidates") + cypher("load/parts"), run=self._key, candidates=candidates
-        )
-        for start, stop in spans(len(validation_keys), 200):
-            rows = match_rows(validation_keys[start:stop], matches[start:stop])
+        query = cypher("train/staging/candidates") + cypher("load/parts")
+        for portion in class_portions(len(candidates), 0):
+            self._database.write(query, run=self._key, first=portion.start, candidates=candidates[portion])
+        for rows in match_portions(validation_keys, matches):
             self._database.write(cypher("train/staging/matches"), run=self._key, glyphs=rows)
 
     def measure(self, votes: Array) -> None:
         """Count the staged matches into each candidate's rates and overlaps."""
-        self._database.write(
-            cypher("train/staging/rates"), run=self._key, labels=self._labels, votes=votes.tolist()
-        )
-        self._database.write(cypher("train/staging/overlaps"), run=self._key, least_jaccard=CLOSE_JACCARD)
+        write = partial(self._database.write, run=self._key)
+        portions = list(class_portions(len(votes), len(self._labels)))
+        for each in portions:
+            write(
+                cypher("train/staging/rates"),
+                labels=self._labels,
+                first=each.start,
+                votes=votes[each].tolist(),
+            )
+            write(cypher("train/staging/members"), first=each.start, stop=each.stop)
+        for each in portions:
+            write(
+                cypher("train/staging/overlaps"),
+                least_jaccard=CLOSE_JACCARD,
+                first=each.start,
+                stop=each.stop,
+            )
 
     def select(self, query: Query) -> int:
         """Drop the candidates in the first column of a selection query, and return how many there were."""
@@ -71,9 +78,7 @@ class Run:
                 query.text, query.arguments(self._given(query)), may_write=False
             )
             keys = {_candidate_key(record[0]) for record in records}
-        return self._database.write(cypher("train/staging/drop"), run=self._key, keys=sorted(keys))[0][
-            "dropped"
-        ]
+        return drop_candidates(self._database, self._key, sorted(keys))
 
     def check(self, query: Query) -> None:
         """Try a selection query on the empty run, so that a mistake shows before the long work."""
@@ -117,40 +122,6 @@ def _candidate_key(value: object) -> str:
 
 @contextmanager
 def staging(database: Database, labels: Sequence[str]) -> Iterator[Run]:
-    """A new run, deleted when the block ends. What dead runs left is swept away first."""
-    key = f"run-{secrets.token_hex(8)}"
-    for row in database.read(cypher("train/staging/list-runs"), days=ABANDONED_DAYS):
-        if row["is_old"] or (
-            row["host"] == socket.gethostname() and not _is_alive(row["pid"], row["process_start"])
-        ):
-            _delete(database, row["key"])
-    database.write(
-        cypher("train/staging/run"),
-        run=key,
-        labels=list(labels),
-        host=socket.gethostname(),
-        pid=os.getpid(),
-        process_start=psutil.Process().create_time(),
-    )
-    try:
+    """A new run, deleted when the block ends."""
+    with scratch_run(database, labels) as key:
         yield Run(database, key, labels)
-    finally:
-        # If the server has gone, the error that says so is the one to show, and a later run sweeps up.
-        with suppress(KbError):
-            _delete(database, key)
-
-
-def _is_alive(pid: int, started: float) -> bool:
-    try:
-        process = psutil.Process(pid)
-        return abs(process.create_time() - started) < 60 and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def _delete(database: Database, key: str) -> None:
-    (row,) = database.read(cypher("train/staging/contents"), run=key)
-    for start, stop in spans(len(row["candidates"]), 500):
-        database.write(cypher("train/staging/drop"), run=key, keys=row["candidates"][start:stop])
-    delete_glyphs(database, row["copies"])
-    database.write(cypher("train/staging/delete-run"), run=key)

@@ -35,15 +35,15 @@ def matched(small_model, emptied, digits_file):
 @pytest.mark.parametrize(
     "recipe", blocks("cookbook", "cypher"), ids=lambda recipe: recipe.splitlines()[-1][:40]
 )
-def test_each_recipe_answers(matched, recipe):
-    rows = matched.query(recipe, model="small").rows
+def test_each_recipe_answers_with_no_parameters(matched, recipe):
+    rows = matched.database.read(recipe)
     assert rows and None not in rows[0].values()
 
 
 def test_recognition_in_cypher_gives_the_recognizers_scores(matched, small_model, digits_file):
     (recipe,) = [each for each in blocks("cookbook", "cypher") if "knows.bias" in each]
     crops = {example.source: example.crop for example in read_source(digits_file)}
-    rows = matched.query(recipe, model="small")
+    rows = matched.query(recipe)
     plain = Recognizer(small_model).decide([crops[row["source"]] for row in rows]).looks[0]
     scores = plain.matches.summed(small_model.votes) + small_model.biases
     assert [row["score"] for row in rows] == scores.max(axis=1).tolist()

@@ -110,3 +110,13 @@ def test_no_command_changes_what_others_keep_under_our_labels(kb, knowledge, tmp
         assert kb(*command).code == 0
         assert knowledge.query(theirs).rows == before
     assert contents(knowledge) == counts | {"KnowledgeBase": 2}
+
+
+def test_a_failed_ingest_leaves_no_dataset(knowledge, monkeypatch):
+    def refused(*_):
+        raise KbError("no room")
+
+    monkeypatch.setattr("kb.store.ingest.write_rows", refused)
+    with pytest.raises(KbError, match="no room"):
+        knowledge.ingest("bundled", "digits", per_class=1)
+    assert contents(knowledge) == {"KnowledgeBase": 1}

@@ -16,7 +16,6 @@ from support import contents
 from kb.features.feature_class import FeatureClass, Part, Range
 from kb.features.model import Validation
 from kb.shape.measurements import Kind
-from kb.store.queries import library
 
 NAMES = {key: name for name, key in KEYS.items()}
 ANSWERS = [
@@ -102,11 +101,8 @@ def test_the_answer(known, name, parameters, columns, expected):
     named = [tuple(NAMES.get(str(row[column]), row[column]) for column in columns.split()) for row in table]
     assert named == expected
 
-    # What --show prints must give the same rows when Neo4j itself reads the parameters, as in Browser.
-    setting, text = known.script(name, parameters, "known").split("\n", 1)
-    values = known.database.read(f"RETURN {setting.removeprefix(':param ').rstrip(';')} AS values")
-    assert text == library()[name].text.rstrip() + ";"
-    assert known.database.read(text, **values[0]["values"]) == table.rows
+    # What --show prints is one statement that needs no parameters.
+    assert known.database.read(known.script(name, parameters, "known")) == table.rows
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,10 @@ def test_it_is_not_managed_when_another_server_is_named(kb, local, monkeypatch):
 
 def test_backup_and_restore_keep_both_databases(kb, local, tmp_path, monkeypatch):
     kb("query", "CREATE (:Note {text: 'early'})", "--write")
-    assert kb("db", "backup", tmp_path / "kb.dump").code == 0
+    (tmp_path / "kb.dump").write_text("mine")
     assert kb("db", "backup", tmp_path / "kb.dump").failed_with("already exists")
+    assert kb("db", "backup", local.password_file, "--force").failed_with("is an input", code=2)
+    assert kb("db", "backup", tmp_path / "kb.dump", "--force").code == 0
     kb("query", "CREATE (:Note {text: 'late'})", "--write")
 
     (tmp_path / "cut.dump").write_bytes((tmp_path / "kb.dump").read_bytes()[:2000])
