@@ -127,7 +127,7 @@ class KnowledgeBase(Questions):
             return self.stored_model(model)
         models.check_new_name(self.database, name)
         model = replace(model, name=name)
-        self.database.transact(lambda transaction: models.write_model(transaction, model))
+        models.store_model(self.database, model)
         return model
 
     def delete_model(self, name: str) -> None:

@@ -1,7 +1,5 @@
 """The `kb` command. Command modules import the library only when they run, which keeps `--help` quick."""
 
-import atexit
-import gc
 import os
 import sys
 
@@ -25,6 +23,7 @@ from kb.commands import (
     train,
     verify,
 )
+from kb.runtime.collector import spare_the_collector
 from kb.runtime.errors import KbError, UsageError
 from kb.runtime.progress import show_progress
 
@@ -78,9 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _tune_python() -> None:
-    # Starting makes a million objects and no garbage, and looking for some took a third of a short run.
-    gc.set_threshold(100_000, 50, 100)
-    atexit.register(gc.freeze)
+    spare_the_collector()
     # A thread that is between two kernels would wait 5 ms for the GIL, which is longer than a kernel takes.
     sys.setswitchinterval(0.0002)
 

@@ -57,7 +57,7 @@ def read_stack(path: Path, with_labels: bool = True, part: str | None = None) ->
             f"{path} must hold images as N x height x width numbers; it holds {images.shape} {images.dtype}"
         )
     images = at_full_scale(images)
-    if with_labels and labels is None and (beside := _labels_beside(path)):
+    if with_labels and labels is None and (beside := labels_beside(path)):
         labels = _read_idx(beside)
     if not with_labels or labels is None:
         return Stack(images, None)
@@ -106,7 +106,7 @@ def _label(value: object) -> str:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
-def _labels_beside(path: Path) -> Path | None:
+def labels_beside(path: Path) -> Path | None:
     name = path.name.lower().removesuffix(".gz")
     wanted = name.replace("images", "labels").replace("idx3", "idx1")
     found = [

@@ -5,8 +5,6 @@ a script with no `__main__` guard. A worker needs a second to start, so this pro
 and workers wait a while for the next call.
 """
 
-import atexit
-import gc
 import hashlib
 import multiprocessing
 import os
@@ -20,6 +18,7 @@ from itertools import chain, islice
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from kb.runtime.collector import spare_the_collector
 from kb.runtime.errors import KbError
 from kb.runtime.parallel import WORKER, Item, Result, streamed
 
@@ -112,12 +111,6 @@ def _become_worker(lifeline: Connection) -> None:
     threading.current_thread().name = WORKER
     threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     spare_the_collector()
-
-
-def spare_the_collector() -> None:
-    """Starting makes a million objects and no garbage, and looking for some takes a third of a short run."""
-    gc.set_threshold(100_000, 50, 100)
-    atexit.register(gc.freeze)
 
 
 def _end_with(lifeline: Connection) -> None:

@@ -14,7 +14,7 @@ from kb.features.model_file import compressed, content_hash, from_bytes, to_byte
 from kb.features.names import looks_like_file
 from kb.runtime.errors import KbError, UsageError
 from kb.shape.settings import ShapeSettings
-from kb.store.database import Database, Row, Transaction, run
+from kb.store.database import Database, Row
 from kb.store.glyphs import check_name
 from kb.store.portions import VOTE_LINKS, class_portions, match_portions, portions
 from kb.store.queries import cypher
@@ -117,14 +117,6 @@ def store_model(
         if validation:
             write_matches(database, key, VALIDATION, *validation)
         _publish(partial(database.write, run=key), model, unless_there)
-
-
-def write_model(transaction: Transaction, model: Model) -> None:
-    """As `store_model`, but all in one transaction."""
-    draft = new_run()
-    run(transaction, cypher("run/start"), properties=draft, labels=model.labels)
-    _build(partial(run, transaction, run=draft["kb_id"]), model)
-    _publish(partial(run, transaction, run=draft["kb_id"]), model, unless_there=False)
 
 
 def _build(write: Write, model: Model) -> None:
