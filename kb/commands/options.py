@@ -32,8 +32,8 @@ SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the sa
 SourceArgument = Annotated[
     str,
     typer.Argument(
-        help="An IDX images file, an .npz, a pixel CSV, a folder per label, a folder with a labels.csv, a zip of these, "
-        "or one of the names mnist, mnist-test, bundled and bundled-test."
+        help="An IDX images file, an .npz, a pixel CSV, a folder per label, a folder with a labels.csv, "
+        "a zip of these, or one of the names mnist, mnist-test, bundled and bundled-test."
     ),
 ]
 OnOption = Annotated[

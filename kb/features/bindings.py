@@ -5,7 +5,7 @@ from itertools import product
 
 from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.shape.graphs import Graphs
-from kb.shape.measurements import COLUMN, PAIR_COLUMN
+from kb.shape.measurements import COLUMNS
 from kb.shape.relate import relations
 
 Binding = tuple[int, ...]
@@ -26,8 +26,8 @@ class Measured:
         """The measurement `name` of the part or pair `owner`, such as `a` or `ab`."""
         indices = [binding[PART_NAMES.index(letter)] for letter in owner]
         if len(indices) == 1:
-            return int(self._own[indices[0], getattr(COLUMN, name)])
-        return int(self._pairs[indices[0], indices[1], getattr(PAIR_COLUMN, name)])
+            return int(self._own[indices[0], COLUMNS[name]])
+        return int(self._pairs[indices[0], indices[1], COLUMNS[name]])
 
     def placements(self, feature: FeatureClass) -> list[Binding]:
         """Every way to give the parts distinct primitives of the right kinds."""

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from kb.features.feature_class import PART_NAMES, FeatureClass, Range
-from kb.shape.measurements import COLUMN, ON_PAIR, ON_PRIMITIVE, PAIR_COLUMN, Kind, Measurement
+from kb.features.feature_class import OWNERS, PART_NAMES, FeatureClass, Range
+from kb.shape.measurements import COLUMNS, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
 from kb.shape.settings import ShapeSettings
 
 
 def _predicate(owner: str, bounds: Range) -> str:
+    if bounds.measurement.sources:
+        return _on_extreme(owner, bounds)
     value = f"{owner}.{bounds.name}"
     if bounds.wraps:
         return f"({value} >= {bounds.low} OR {value} <= {bounds.high})"
@@ -24,6 +26,20 @@ def _predicate(owner: str, bounds: Range) -> str:
     if bounds.high == bounds.measurement.largest:
         return f"{value} >= {bounds.low}"
     return f"{bounds.low} <= {value} <= {bounds.high}"
+
+
+def _on_extreme(owner: str, bounds: Range) -> str:
+    """The least of some values is under a bound if any of them is, and over a bound if all of them are."""
+    measurement, sides = bounds.measurement, []
+    if bounds.low > 0:
+        sides.append((f">= {bounds.low}", measurement.is_greatest))
+    if bounds.high < measurement.largest or not sides:
+        sides.append((f"<= {bounds.high}", not measurement.is_greatest))
+    clauses = []
+    for test, is_any in sides:
+        tests = [f"{owner}.{source} {test}" for source in measurement.sources]
+        clauses += [f"({' OR '.join(tests)})"] if is_any else tests
+    return " AND ".join(clauses)
 
 
 def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
@@ -49,14 +65,20 @@ def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
 
 # The bulk query works on lists, which Neo4j indexes far faster than it looks up maps or properties.
 # A primitive is its measurements followed by these; a class is its position, then for each part the
-# kind and the tests of its OWNERS. Past the end of a class's list, the kind is null.
+# kind and the tests of its owners. Past the end of a class's list, the kind is null.
 INDEX, PAIRS_FROM, KIND = range(len(ON_PRIMITIVE), len(ON_PRIMITIVE) + 3)
-OWNERS = {"a": ("a",), "b": ("b", "ab"), "c": ("c", "ac", "bc")}
+OWNERS_BY_PART = {part: [owner for owner in OWNERS if owner[-1] == part] for part in PART_NAMES}
 KIND_AT = {"a": 1, "b": 3, "c": 6}
 
 
 def _values(variable: str, measurements: Sequence[Measurement]) -> str:
-    return ", ".join(f"{variable}.{measurement.name}" for measurement in measurements)
+    def value(measurement: Measurement) -> str:
+        first, *others = (f"{variable}.{name}" for name in measurement.sources or [measurement.name])
+        beyond = ">" if measurement.is_greatest else "<"
+        extreme = f"CASE WHEN each {beyond} best THEN each ELSE best END"
+        return f"reduce(best = {first}, each IN [{', '.join(others)}] | {extreme})" if others else first
+
+    return ", ".join(map(value, measurements))
 
 
 def _gathered() -> str:
@@ -86,7 +108,7 @@ def _fitting(part: str) -> str:
     wraps. A missing value is null, and fails.
     """
     conditions = []
-    for slot, owner in enumerate(OWNERS[part], KIND_AT[part] + 1):
+    for slot, owner in enumerate(OWNERS_BY_PART[part], KIND_AT[part] + 1):
         values = part if owner == part else f"{owner[0]}[{PAIRS_FROM}][{part}[{INDEX}]]"
         conditions += [] if owner == part else [f"{owner[0]}[{INDEX}] <> {part}[{INDEX}]"]
         conditions.append(
@@ -120,18 +142,15 @@ RETURN glyph, class[0] AS class, collect([p IN [a, b, c] WHERE p IS NOT NULL | p
 def bulk_parameters(classes: Sequence[FeatureClass]) -> list[list[Any]]:
     """The value of `$classes`. Narrow ranges come first, so that most bindings fail early."""
 
-    def test(owner: str, bounds: Range) -> list[int]:
-        scale, column = (
-            bounds.measurement.largest + 1,
-            getattr(COLUMN if len(owner) == 1 else PAIR_COLUMN, bounds.name),
-        )
-        return [column, scale - bounds.low, scale, (bounds.high - bounds.low) % scale]
+    def test(bounds: Range) -> list[int]:
+        scale = bounds.measurement.largest + 1
+        return [COLUMNS[bounds.name], scale - bounds.low, scale, (bounds.high - bounds.low) % scale]
 
     def row(feature: FeatureClass) -> Iterator[Any]:
         for part, kind in zip(PART_NAMES, feature.kinds, strict=False):
             yield int(kind)
-            for owner in OWNERS[part]:
-                tests = [test(owner, bounds) for bounds in feature.ranges.get(owner, ())]
+            for owner in OWNERS_BY_PART[part]:
+                tests = [test(bounds) for bounds in feature.ranges.get(owner, ())]
                 yield sorted(tests, key=lambda each: each[3] / each[2])
 
     return [[position, *row(feature)] for position, feature in enumerate(classes)]

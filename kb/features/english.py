@@ -1,16 +1,43 @@
-"""A feature class as a plain sentence."""
+"""A feature class as a plain sentence. That of a worded class is its whole definition."""
 
-from kb.features.feature_class import PART_NAMES, FeatureClass, Range
+from functools import lru_cache
+
+from kb.features.feature_class import PART_NAMES, FeatureClass, Part, Range
+from kb.features.words import COMPASS, NOUNS, UNRELATED, WORDS
 from kb.shape.measurements import Kind
 
-NOUNS = {
+FREE_NOUNS = {
     Kind.LINE: "a line",
     Kind.ARC: "an arc",
     Kind.LOOP: "a loop",
     Kind.CONVEX: "a convex stretch of outline",
     Kind.CONCAVE: "a concave stretch of outline",
 }
-COMPASS = ("right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right")
+ADVERBS = ("very ", "nearly ", "gently ")
+_PLACES = {name: place for place, name in enumerate(WORDS)}
+
+
+def _in_order(ranges: tuple[Range, ...]) -> list[str]:
+    return sorted((bounds.word for bounds in ranges), key=lambda word: _PLACES.get(word, len(_PLACES)))
+
+
+@lru_cache(4096)
+def type_name(part: Part) -> str:
+    """Such as `long upright line reaching the bottom`: adjectives, the noun, then phrases."""
+    words = _in_order(part.ranges)
+    adjectives = [word for word in words if " " not in word or word.startswith(ADVERBS)]
+    return " ".join([*adjectives, NOUNS[part.kind], *(word for word in words if word not in adjectives)])
+
+
+def with_article(name: str) -> str:
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
+def _in_words(feature: FeatureClass) -> str:
+    hub, *others = (with_article(type_name(part)) for part in feature.parts)
+    links = [" and ".join(_in_order(feature.ranges.get(pair, ()))) or UNRELATED for pair in ("ab", "ac")]
+    clauses = ", and ".join(f"{link} {other}" for link, other in zip(links, others, strict=False))
+    return f"{hub}, {clauses}" if others else hub
 
 
 def range_text(bounds: Range) -> str:
@@ -39,16 +66,20 @@ def _listed(clauses: list[str]) -> str:
     return clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])} and {clauses[-1]}"
 
 
-def english(feature: FeatureClass) -> str:
+def _in_numbers(feature: FeatureClass) -> str:
     pieces = []
     for owner, ranges in feature.ranges.items():
         clauses = [_clause(owner, bounds) for bounds in ranges]
         if len(owner) == 2:
             pieces.append(_listed(clauses))
             continue
-        noun = NOUNS[feature.kinds[PART_NAMES.index(owner)]] + (
+        noun = FREE_NOUNS[feature.kinds[PART_NAMES.index(owner)]] + (
             f" ({owner})" if len(feature.parts) > 1 else ""
         )
         pieces.append(f"{noun} that {_listed(clauses)}" if clauses else noun)
-    sentence = "; ".join(pieces)
+    return "; ".join(pieces)
+
+
+def english(feature: FeatureClass) -> str:
+    sentence = _in_words(feature) if feature.is_worded else _in_numbers(feature)
     return f"{sentence[0].upper()}{sentence[1:]}."

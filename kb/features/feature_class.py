@@ -2,6 +2,9 @@
 
 A glyph *matches* the class if distinct primitives of it can be bound to the parts so that every
 measurement lies in its range. The Cypher, the English and the matcher all come from this value.
+
+A range with a name is a *word*, and a part whose ranges are all words is a *part type*. A class is
+*worded* if it is made of those, and each of its relations is in words and runs from the first part.
 """
 
 import hashlib
@@ -11,11 +14,23 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from kb.shape.measurements import COLUMN, MEASUREMENTS, MISSING, PAIR_COLUMN, Kind, Measurement
+from kb.shape.measurements import (
+    COLUMN,
+    MEASUREMENTS,
+    MISSING,
+    ON_PAIR,
+    ON_PRIMITIVE,
+    PAIR_COLUMN,
+    Kind,
+    Measurement,
+)
 
 PART_NAMES = "abc"
 PAIRS = ((0, 1), (0, 2), (1, 2))
 """The pairs of parts that a class can relate."""
+OWNERS = ("a", "b", "ab", "c", "ac", "bc")
+"""What a class's ranges apply to: each part, followed by its pairs with the earlier ones."""
+MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
 _PAIRS_BY_NAME = {PART_NAMES[first] + PART_NAMES[second]: (first, second) for first, second in PAIRS}
 _KINDS_BY_WORD = {kind.word: kind for kind in Kind}
 _PART_ORDER, _PAIR_ORDER = COLUMN._asdict(), PAIR_COLUMN._asdict()
@@ -28,6 +43,8 @@ class Range:
     name: str
     low: int
     high: int
+    word: str = ""
+    """What people call it. A *free* range has no such name."""
 
     def __post_init__(self) -> None:
         if self.name not in MEASUREMENTS:
@@ -37,6 +54,8 @@ class Range:
             raise ValueError(
                 f"{self.name} takes whole numbers from 0 to {largest}; got {self.low} to {self.high}"
             )
+        if type(self.word) is not str:
+            raise ValueError(f"a range's word is text; got {self.word!r}")
         if self.wraps and not self.measurement.wraps:
             raise ValueError(f"{self.name} does not wrap round, so {self.low} to {self.high} is empty")
 
@@ -52,6 +71,9 @@ class Range:
         if self.wraps:
             return value != MISSING and (value >= self.low or value <= self.high)
         return self.low <= value <= self.high
+
+    def to_json(self) -> list[Any]:
+        return [self.low, self.high, self.word] if self.word else [self.low, self.high]
 
 
 _range = lru_cache(20_000, typed=True)(Range)
@@ -69,6 +91,14 @@ def _checked(ranges: Iterable[Range], allowed: Mapping[str, int], owner: str) ->
     return tuple([by_name[name] for name in sorted(by_name, key=allowed.__getitem__)])
 
 
+def _key(document: Mapping[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:10]
+
+
+def _ranges_in(document: Mapping[str, Any]) -> tuple[Range, ...]:
+    return tuple([_range(name, *ends) for name, ends in document.items() if name != "kind"])
+
+
 @dataclass(frozen=True)
 class Part:
     kind: Kind
@@ -76,6 +106,20 @@ class Part:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ranges", _checked(self.ranges, _PART_ORDER, "a part"))
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of the content, the same in every model that has this part."""
+        return _key(self.to_json())
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind.word, **{bounds.name: bounds.to_json() for bounds in self.ranges}}
+
+    @staticmethod
+    def from_json(document: Mapping[str, Any]) -> "Part":
+        if document.get("kind") not in _KINDS_BY_WORD:
+            raise ValueError(f"each part needs a kind: {', '.join(_KINDS_BY_WORD)}")
+        return Part(_KINDS_BY_WORD[document["kind"]], _ranges_in(document))
 
 
 @dataclass(frozen=True, order=True)
@@ -135,6 +179,11 @@ class FeatureClass:
         on_parts = {name: part.ranges for name, part in zip(PART_NAMES, self.parts, strict=False)}
         return on_parts | {relation.name: relation.ranges for relation in self.relations}
 
+    @cached_property
+    def is_worded(self) -> bool:
+        is_star = all(relation.first == 0 for relation in self.relations)
+        return is_star and all(bounds.word for ranges in self.ranges.values() for bounds in ranges)
+
     @property
     def frame_free(self) -> bool:
         return all(bounds.measurement.frame_free for ranges in self.ranges.values() for bounds in ranges)
@@ -154,28 +203,33 @@ class FeatureClass:
     @cached_property
     def key(self) -> str:
         """A hash of the content, the same in every model that has this class."""
-        return hashlib.sha256(json.dumps(self.to_json(), sort_keys=True).encode()).hexdigest()[:10]
+        return _key(self.to_json())
 
     def to_json(self) -> dict[str, dict[str, Any]]:
         """As in `{"a": {"kind": "arc", "turn": [150, 300]}, "b": {...}, "ab": {"bearing": [60, 120]}}`."""
-        kinds = {name: {"kind": kind.word} for name, kind in zip(PART_NAMES, self.kinds, strict=False)}
-        return {
-            name: {**kinds.get(name, {}), **{bounds.name: [bounds.low, bounds.high] for bounds in ranges}}
-            for name, ranges in self.ranges.items()
+        parts = {name: part.to_json() for name, part in zip(PART_NAMES, self.parts, strict=False)}
+        return parts | {
+            relation.name: {bounds.name: bounds.to_json() for bounds in relation.ranges}
+            for relation in self.relations
         }
 
     @staticmethod
-    def from_json(document: Mapping[str, Mapping[str, Any]]) -> "FeatureClass":
-        def ranges(name: str) -> tuple[Range, ...]:
-            return tuple([_range(key, *ends) for key, ends in document[name].items() if key != "kind"])
-
-        kinds, pairs = _KINDS_BY_WORD, _PAIRS_BY_NAME
-        names = PART_NAMES[: sum(name in document for name in PART_NAMES)]
+    def from_json(document: Mapping[str, Any], types: Mapping[str, Part] | None = None) -> "FeatureClass":
+        """A part may also be the name of one of the `types`."""
+        names, pairs = PART_NAMES[: sum(name in document for name in PART_NAMES)], _PAIRS_BY_NAME
         if unknown := set(document) - {*names, *pairs}:
             raise ValueError(f"parts are a, then b, then c, and pairs ab, ac and bc; got {min(unknown)!r}")
-        if any(document[name].get("kind") not in kinds for name in names):
-            raise ValueError(f"each part needs a kind: {', '.join(kinds)}")
+        parts = [document[name] for name in names]
         return FeatureClass(
-            tuple(Part(kinds[document[name]["kind"]], ranges(name)) for name in names),
-            tuple(Relation(*pair, ranges(name)) for name, pair in pairs.items() if name in document),
+            tuple(types[part] if types and type(part) is str else Part.from_json(part) for part in parts),
+            tuple(
+                Relation(*pair, _ranges_in(document[name]))
+                for name, pair in pairs.items()
+                if name in document
+            ),
         )
+
+
+def part_types(classes: Iterable[FeatureClass]) -> tuple[Part, ...]:
+    """The distinct parts of the worded classes, in the order of their first use."""
+    return tuple(dict.fromkeys(part for feature in classes if feature.is_worded for part in feature.parts))

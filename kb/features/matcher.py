@@ -12,7 +12,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from kb.features.bindings import Binding, Measured
-from kb.features.feature_class import PART_NAMES, FeatureClass
+from kb.features.feature_class import MEASURED, OWNERS, PART_NAMES, FeatureClass
 from kb.features.matches import WORD, Matches
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.runtime.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
@@ -21,9 +21,8 @@ from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
 from kb.shape.measurements import (
     COLUMN_COUNT,
+    COLUMNS,
     MISSING,
-    ON_PAIR,
-    ON_PRIMITIVE,
     PAIR_COLUMN,
     PAIR_COLUMN_COUNT,
     Kind,
@@ -36,27 +35,28 @@ BATCH = 1024
 """Glyphs a thread takes at a time."""
 GROUP = 32
 """Glyphs that go through one lane together, while its table is in the processor's cache."""
-A, B, C, AB, AC, BC = range(6)
-OWNERS = {"a": A, "b": B, "c": C, "ab": AB, "ac": AC, "bc": BC}
+ORDER = sorted(OWNERS, key=len)
+A, B, C, AB, AC, BC = range(len(ORDER))
 KIND_COUNT = len(Kind)
 
 # The rows of a lane's table. The first have the classes with a part of some kind, with no part after
 # it, and with ranges on a pair. Each measurement of each owner then has a row for MISSING and each value.
 OF_KIND, ENDS_AT, RELATED = 0, len(PART_NAMES) * KIND_COUNT, len(PART_NAMES) * (KIND_COUNT + 1)
 NOTHING = RELATED + 1
-MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
 STARTS = np.cumsum([NOTHING + 1, *(each.largest + 2 for _, each in MEASURED)])
 ZEROS = {
     (owner, each.name): int(start) - MISSING for start, (owner, each) in zip(STARTS, MEASURED, strict=False)
 }
 ROWS = int(STARTS[-1]) + 1
-FIRST_POSITIONS = np.array([[owner for owner, _ in MEASURED].index(owner) for owner in OWNERS])
+FIRST_POSITIONS = np.array([[owner for owner, _ in MEASURED].index(owner) for owner in ORDER])
 
 
 class _Table(NamedTuple):
     numbers: Array
     """[lane, row]: where its bits are. Equal rows are kept once, so that the table fits the cache."""
     lanes: Array
+    pair_columns: Array
+    """[lane]: a bit for each measurement that the lane has ranges on, from a first part to a second."""
 
 
 class _Scratch(NamedTuple):
@@ -99,12 +99,17 @@ class MemoryEngine:
 
 
 def _structure(feature: FeatureClass) -> tuple[object, ...]:
-    return bool(feature.relations), len(feature.parts), feature.kinds
+    # A worded class has one relation as a rule, so a lane of them needs one measurement of each pair.
+    measured = [each.name for each in feature.ranges.get("ab", ())] if feature.is_worded else []
+    return bool(feature.relations), len(feature.parts), measured, feature.kinds
 
 
 def _tables(classes: Sequence[FeatureClass]) -> _Table:
-    flips = []
-    for feature in classes:
+    flips, pair_columns = [], np.zeros(-(-len(classes) // LANE), np.uint64)
+    for position, feature in enumerate(classes):
+        pair_columns[position // LANE] |= sum(
+            1 << COLUMNS[each.name] for each in feature.ranges.get("ab", ())
+        )
         flags = [ENDS_AT + len(feature.parts) - 1]
         flags += [OF_KIND + part * KIND_COUNT + kind for part, kind in enumerate(feature.kinds)]
         flags += [RELATED] * bool(feature.relations)
@@ -117,10 +122,10 @@ def _tables(classes: Sequence[FeatureClass]) -> _Table:
         flips.append(rows)
     bits = np.repeat(np.arange(len(classes)), [len(rows) for rows in flips])
     places = bits // LANE * ROWS + np.fromiter(chain.from_iterable(flips), np.int64, len(bits))
-    return _filled(bits, places, -(-len(classes) // LANE))
+    return _Table(*_filled(bits, places, len(pair_columns)), pair_columns)
 
 
-def _filled(bits: Array, places: Array, lane_count: int) -> _Table:
+def _filled(bits: Array, places: Array, lane_count: int) -> tuple[Array, Array]:
     """From the rows at which each class's bit flips. A row at which none does shares the one before."""
     is_new = np.zeros(lane_count * ROWS, bool)
     is_new[places] = is_new[::ROWS] = True
@@ -130,7 +135,7 @@ def _filled(bits: Array, places: Array, lane_count: int) -> _Table:
     np.bitwise_xor.at(lanes, (numbers[places], bits % LANE // WORD), masks)
     for own in np.split(lanes, numbers[ROWS::ROWS]):
         np.bitwise_xor.accumulate(own, out=own)
-    return _Table(numbers.reshape(lane_count, ROWS), lanes)
+    return numbers.reshape(lane_count, ROWS), lanes
 
 
 @leaf_kernel
@@ -139,9 +144,16 @@ def _row(table: _Table, row: int) -> Lane:
 
 
 @leaf_kernel
+def _allowing(table: _Table, owner: int, values: Array, column: int) -> Lane:
+    return _row(
+        table, STARTS[np.uint64(FIRST_POSITIONS[owner] + column)] + values[np.uint64(column)] - MISSING
+    )
+
+
+@leaf_kernel
 def _allowed(bits: Lane, table: _Table, owner: int, values: Array, columns: int) -> Lane:
     for column in range(columns):
-        bits = bits & _row(table, STARTS[FIRST_POSITIONS[owner] + column] + values[column] - MISSING)
+        bits = bits & _allowing(table, owner, values, column)
     return bits
 
 
@@ -228,7 +240,10 @@ def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scr
     _measure(primitives, rows, listed, pairs, scratch.unmeasured)
     for pair in listed:
         two = wanted & load(fits[A], pair // MOST_PRIMITIVES) & load(fits[B], pair % MOST_PRIMITIVES)
-        two = _allowed(two, table, AB, pairs[_place(rows, pair)], PAIR_COLUMN_COUNT)
+        values, rest = pairs[_place(rows, pair)], table.pair_columns[0]
+        while rest:
+            two = two & _allowing(table, AB, values, int(np.int64(trailing_zeros(rest))))
+            rest &= rest - np.uint64(1)
         matched = matched | two & _row(table, ENDS_AT + B)
         if any_set(two & ~matched):
             matched = matched | _with_third(two & ~matched, primitives, table, rows, pair, scratch.pairs[-1])
@@ -254,7 +269,7 @@ def _match(primitives: Primitives, tables: _Table, order: Array, first: int, sto
         for pair in range(pairs):
             scratch.pairs[pair, PAIR_COLUMN.bearing] = MISSING
         for lane in range(len(tables.numbers)):
-            table = _Table(tables.numbers[lane], tables.lanes)
+            table = _Table(tables.numbers[lane], tables.lanes, tables.pair_columns[lane:])
             for glyph in group:
                 store(matched, 0, _match_lane(primitives, table, glyph, scratch))
                 for word in range(LANE_WORDS):

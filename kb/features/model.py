@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kb.features.feature_class import FeatureClass
+from kb.features.feature_class import FeatureClass, Part, part_types
 from kb.features.matches import Matches, Tally
 from kb.runtime.compiled import Array
 from kb.shape.settings import ShapeSettings
@@ -129,6 +129,8 @@ class Model:
     rule: Rule = Rule.VOTES
     refusal: Refusal | None = None
     """Used on pages only, where a mark need not be a glyph."""
+    portraits: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """For a label, the positions of the few classes that between them describe it, the commonest first."""
 
     def __post_init__(self) -> None:
         classes, labels = len(self.classes), len(self.labels)
@@ -153,6 +155,21 @@ class Model:
             raise ValueError(f"the temperature must be positive; got {self.temperature}")
         if not all(0 <= overlap.first < overlap.second < classes for overlap in self.overlaps):
             raise ValueError("an overlap names a class that the model does not have")
+        if not all(
+            label in self.labels and all(type(each) is int and 0 <= each < classes for each in positions)
+            for label, positions in self.portraits.items()
+        ):
+            raise ValueError("a portrait names a label or a class that the model does not have")
+
+    @cached_property
+    def vocabulary(self) -> tuple[Part, ...]:
+        """The part types of its classes and its refusal's. A model of free ranges has none."""
+        return part_types([*self.classes, *(self.refusal.classes if self.refusal else ())])
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether most of its classes are. People may have added classes of the other sort."""
+        return 2 * sum(feature.is_worded for feature in self.classes) > len(self.classes)
 
     @cached_property
     def tally(self) -> Tally:

@@ -5,7 +5,7 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from kb.features.feature_class import FeatureClass
+from kb.features.english import type_name
+from kb.features.feature_class import PART_NAMES, FeatureClass, Part
 from kb.features.model import Model, Overlap, Refusal, Rule, Seed, SelectionStep, Validation
 from kb.features.names import SHIPPED_FILE, shipped_name
 from kb.runtime.errors import KbError
@@ -21,7 +22,8 @@ from kb.runtime.outputs import Outputs
 from kb.shape.settings import ShapeSettings
 
 FILE_TYPE = "stroke-kb model"
-FORMAT = 1
+FORMAT = 2
+"""It adds words and portraits. A model with neither keeps the bytes, and so the hash, of format 1."""
 GZIP_MAGIC = b"\x1f\x8b"
 LARGEST_PLAIN = 1_000_000
 """Bytes. A larger file is gzipped, unless its name ends in `.json`."""
@@ -31,9 +33,27 @@ LARGEST_JSON = 200_000_000
 
 def to_bytes(model: Model) -> bytes:
     """JSON with one class a line, so that two models can be compared with diff."""
+    names = {part: type_name(part) for part in model.vocabulary if part.ranges}
+    if len(set(names.values())) < len(names):
+        raise KbError(f"two part types of {model.name} have one name and different ranges")
+
+    def written(feature: FeatureClass) -> dict[str, Any]:
+        named = zip(PART_NAMES, feature.parts, strict=False)
+        return feature.to_json() | {owner: names[part] for owner, part in named if part in names}
+
+    is_newer = (
+        names
+        or model.portraits
+        or any(
+            bounds.word or bounds.measurement.sources
+            for feature in model.classes
+            for ranges in feature.ranges.values()
+            for bounds in ranges
+        )
+    )
     head = {
         "type": FILE_TYPE,
-        "format": FORMAT,
+        "format": FORMAT if is_newer else 1,
         "shape": asdict(model.shape),
         "rule": model.rule,
         "labels": model.labels,
@@ -46,23 +66,28 @@ def to_bytes(model: Model) -> bytes:
         },
         "selection": [step._asdict() for step in model.selection],
         "overlaps": model.overlaps,
-        "refusal": model.refusal and _refusal_json(model.refusal, model.classes),
+        "refusal": model.refusal and _refusal_json(model.refusal, model.classes, written),
     }
+    if is_newer:
+        head["portraits"] = dict(model.portraits)
+        head["vocabulary"] = {name: part.to_json() for part, name in names.items()}
     rows = zip(model.classes, model.votes.tolist(), model.validation.hits.tolist(), model.seeds, strict=True)
     classes = ",\n".join(
-        json.dumps(
-            {"class": feature.to_json(), "votes": votes, "hits": hits, "seed": seed and seed._asdict()}
-        )
+        json.dumps({"class": written(feature), "votes": votes, "hits": hits, "seed": seed and seed._asdict()})
         for feature, votes, hits, seed in rows
     )
     fields = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
     return f'{{\n{fields}"classes": [\n{classes}\n]\n}}\n'.encode()
 
 
-def _refusal_json(refusal: Refusal, shared: Sequence[FeatureClass]) -> dict[str, Any]:
+def _refusal_json(
+    refusal: Refusal, shared: Sequence[FeatureClass], written: Callable[[FeatureClass], Any]
+) -> dict[str, Any]:
     """A class that the model has too is written as its position there."""
     positions = {feature: position for position, feature in enumerate(shared)}
-    classes = [positions.get(feature, feature.to_json()) for feature in refusal.classes]
+    classes = [
+        positions[feature] if feature in positions else written(feature) for feature in refusal.classes
+    ]
     return {
         "labels": refusal.labels,
         "biases": refusal.biases.tolist(),
@@ -71,9 +96,10 @@ def _refusal_json(refusal: Refusal, shared: Sequence[FeatureClass]) -> dict[str,
     }
 
 
-def _refusal(document: dict[str, Any], shared: Sequence[FeatureClass]) -> Refusal:
+def _refusal(document: dict[str, Any], shared: Sequence[FeatureClass], types: Mapping[str, Part]) -> Refusal:
     classes = [
-        shared[each] if type(each) is int else FeatureClass.from_json(each) for each in document["classes"]
+        shared[each] if type(each) is int else FeatureClass.from_json(each, types)
+        for each in document["classes"]
     ]
     return Refusal(
         tuple(classes), np.array(document["votes"]), np.array(document["biases"]), tuple(document["labels"])
@@ -121,7 +147,8 @@ def from_bytes(content: bytes, name: str, origin: str) -> Model:
 
 def _model(document: dict[str, Any], name: str) -> Model:
     rows, validation = document["classes"], document["validation"]
-    classes = tuple(FeatureClass.from_json(row["class"]) for row in rows)
+    types = {name: Part.from_json(part) for name, part in document.get("vocabulary", {}).items()}
+    classes = tuple(FeatureClass.from_json(row["class"], types) for row in rows)
     return Model(
         name=name,
         shape=ShapeSettings(**document["shape"]),
@@ -140,7 +167,8 @@ def _model(document: dict[str, Any], name: str) -> Model:
         selection=tuple(SelectionStep(**step) for step in document["selection"]),
         provenance=dict(document["provenance"]),
         rule=Rule(document["rule"]),
-        refusal=_refusal(document["refusal"], classes) if document["refusal"] else None,
+        refusal=_refusal(document["refusal"], classes, types) if document["refusal"] else None,
+        portraits={label: tuple(each) for label, each in document.get("portraits", {}).items()},
     )
 
 

@@ -57,6 +57,13 @@ def _joined(tables: Sequence[Table]) -> Table:
     return type(tables[0])(*mapped(column, tables[0]._fields))
 
 
+def _runs(starts: Array, owners: Array) -> tuple[Array, Array]:
+    """Where these owners' rows start once they are put together, and which rows those are."""
+    counts = starts[owners + 1] - starts[owners]
+    new_starts = np.append(0, np.cumsum(counts))
+    return new_starts, np.arange(new_starts[-1]) + np.repeat(starts[owners] - new_starts[:-1], counts)
+
+
 @dataclass(frozen=True)
 class Graphs:
     shape: ShapeSettings
@@ -84,6 +91,26 @@ class Graphs:
             self.shape,
             Primitives(self.primitives.starts[ends], *self.primitives[1:]),
             SimplifiedGraphs(vertex_starts[ends], edge_starts[ends], vertices, edges, to_crop[start:stop]),
+        )
+
+    def taken(self, glyphs: Array) -> "Graphs":
+        """A copy of these glyphs' graphs."""
+        own, simplified = self.primitives, self.simplified
+        starts, rows = _runs(own.starts, glyphs)
+        point_starts, points = _runs(own.point_starts, rows)
+        vertex_starts, vertices = _runs(simplified.vertex_starts, glyphs)
+        edge_starts, edges = _runs(simplified.edge_starts, glyphs)
+        by_row = (table[rows] for table in (own.kinds, own.values, own.exact, own.footprints))
+        return Graphs(
+            self.shape,
+            Primitives._make([starts, point_starts, *by_row, own.points[points], own.edges[points]]),
+            SimplifiedGraphs(
+                vertex_starts,
+                edge_starts,
+                simplified.vertices[vertices],
+                simplified.edges[edges],
+                simplified.to_crop[glyphs],
+            ),
         )
 
     def rows(self, glyph: int) -> range:

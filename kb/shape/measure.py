@@ -5,7 +5,15 @@ import math
 from kb.runtime.compiled import Array, leaf_kernel
 from kb.shape.frame import MARGIN
 from kb.shape.geometry import X, Y, distance, gap, percent, turn_at, whole_direction
-from kb.shape.measurements import COLUMN, COLUMN_COUNT, MEASUREMENTS, MISSING, RATIO_CAP, Kind
+from kb.shape.measurements import (
+    COLUMN,
+    COLUMN_COUNT,
+    MEASUREMENTS,
+    MISSING,
+    PRIMITIVE_EXTREMES,
+    RATIO_CAP,
+    Kind,
+)
 
 LARGEST_TURN = MEASUREMENTS["turn"].largest
 LARGEST_DEGREE = MEASUREMENTS["start_degree"].largest
@@ -103,6 +111,14 @@ def _measure_place(points: Array, size: int, exact: Array, values: Array) -> Non
 
 
 @leaf_kernel
+def take_extremes(values: Array, extremes: tuple[tuple[int, int, int], ...]) -> None:
+    """Fill the columns that are the least or the greatest of others."""
+    for column, source, sign in extremes:
+        is_beyond = values[column] == MISSING or sign * values[source] > sign * values[column]
+        values[column] = values[source] if is_beyond else values[column]
+
+
+@leaf_kernel
 def measure_primitive(
     kind: int,
     points: Array,
@@ -122,13 +138,13 @@ def measure_primitive(
     exact[GRAPH_LENGTH] = 0.0
     for edge in range(len(edges)):
         exact[GRAPH_LENGTH] += gap(vertices, edges[edge, 0], edges[edge, 1])
-    if kind > Kind.LOOP.value:
-        return
-    ink = 0.0
-    for step in range(len(points) - 1):
-        ink += _ink_across(canvas, level, points, step) * gap(points, step, step + 1)
-    values[COLUMN.stroke_width] = percent(ink / exact[LENGTH], size, 100)
-    values[COLUMN.coverage] = percent(exact[LENGTH], exact[GRAPH_LENGTH], 100)
-    if kind != Kind.LOOP.value:
+    if kind <= Kind.LOOP.value:
+        ink = 0.0
+        for step in range(len(points) - 1):
+            ink += _ink_across(canvas, level, points, step) * gap(points, step, step + 1)
+        values[COLUMN.stroke_width] = percent(ink / exact[LENGTH], size, 100)
+        values[COLUMN.coverage] = percent(exact[LENGTH], exact[GRAPH_LENGTH], 100)
+    if kind < Kind.LOOP.value:
         values[COLUMN.start_degree] = _degree(vertices, edges, exact[START_X], exact[START_Y])
         values[COLUMN.end_degree] = _degree(vertices, edges, exact[END_X], exact[END_Y])
+    take_extremes(values, PRIMITIVE_EXTREMES)

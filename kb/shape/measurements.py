@@ -8,7 +8,8 @@ removed; it runs from 0 to 100. Ratios are percentages, capped at `RATIO_CAP`.
 """
 
 from collections import namedtuple
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
@@ -43,6 +44,9 @@ class Measurement:
     wraps: bool = False
     frame_free: bool = True
     """True if it needs no isolated glyph, only the primitives themselves."""
+    sources: tuple[str, ...] = ()
+    """If there are any, it is the least or the greatest of these measurements, and is not stored."""
+    is_greatest: bool = False
 
 
 def _direction(name: str, phrase: str) -> Measurement:
@@ -57,7 +61,7 @@ def _framed(name: str, phrase: str, largest: int = 100) -> Measurement:
     return Measurement(name, phrase, largest=largest, frame_free=False)
 
 
-ON_PRIMITIVE = (
+STORED_ON_PRIMITIVE = (
     Measurement("turn", "turns {}", "°", 540),
     _direction("direction", "points {}"),
     _direction("normal", "bulges {}"),
@@ -86,7 +90,7 @@ ON_PRIMITIVE = (
     _framed("coverage", "covers {} of the strokes"),
 )
 
-ON_PAIR = (
+STORED_ON_PAIR = (
     _direction("bearing", "{second} lies {} from {first}"),
     _ratio("distance", "the centres of {first} and {second} are {} of their mean length apart"),
     _ratio("length_ratio", "{second} is {} as long as {first}"),
@@ -101,6 +105,36 @@ ON_PAIR = (
     _framed("joint_coverage", "{first} and {second} together cover {} of the strokes"),
 )
 
+_STORED = {measurement.name: measurement for measurement in STORED_ON_PRIMITIVE + STORED_ON_PAIR}
+
+
+def _least(name: str, phrase: str, *sources: str) -> Measurement:
+    return replace(_STORED[sources[0]], name=name, phrase=phrase, sources=sources)
+
+
+def _greatest(name: str, phrase: str, *sources: str) -> Measurement:
+    return replace(_least(name, phrase, *sources), is_greatest=True)
+
+
+# Which end of a primitive is its start is a convention, so words use these, which treat both ends alike.
+ON_PRIMITIVE = (
+    *STORED_ON_PRIMITIVE,
+    _least("least_degree", "has its freer end at a point of degree {}", "start_degree", "end_degree"),
+    _greatest("greatest_degree", "has its busier end at a point of degree {}", "start_degree", "end_degree"),
+    _least("upper_end", "has its upper end {} from the top", "start_y", "end_y"),
+    _greatest("lower_end", "has its lower end {} from the top", "start_y", "end_y"),
+    _least("left_end", "has its left end {} from the left", "start_x", "end_x"),
+    _greatest("right_end", "has its right end {} from the left", "start_x", "end_x"),
+)
+ON_PAIR = (
+    *STORED_ON_PAIR,
+    _least(
+        "end_gap",
+        "the nearest ends of {first} and {second} are {} of their mean length apart",
+        *(name for name in _STORED if name.endswith("_gap")),
+    ),
+)
+
 MEASUREMENTS = {measurement.name: measurement for measurement in ON_PRIMITIVE + ON_PAIR}
 
 # Column numbers by name, in a form that kernels can read: COLUMN.turn, PAIR_COLUMN.bearing.
@@ -108,5 +142,19 @@ PrimitiveColumns = namedtuple("PrimitiveColumns", [m.name for m in ON_PRIMITIVE]
 PairColumns = namedtuple("PairColumns", [m.name for m in ON_PAIR])  # type: ignore[misc]
 COLUMN: Any = PrimitiveColumns(*range(len(ON_PRIMITIVE)))
 PAIR_COLUMN: Any = PairColumns(*range(len(ON_PAIR)))
+COLUMNS: dict[str, int] = COLUMN._asdict() | PAIR_COLUMN._asdict()
 COLUMN_COUNT = len(ON_PRIMITIVE)
 PAIR_COLUMN_COUNT = len(ON_PAIR)
+
+
+def _extremes(measurements: Sequence[Measurement]) -> tuple[tuple[int, int, int], ...]:
+    """For kernels: a column, one of its sources, and 1 if the greatest counts or -1 if the least."""
+    names = [each.name for each in measurements]
+    return tuple(
+        (column, names.index(source), 1 if each.is_greatest else -1)
+        for column, each in enumerate(measurements)
+        for source in each.sources
+    )
+
+
+PRIMITIVE_EXTREMES, PAIR_EXTREMES = _extremes(ON_PRIMITIVE), _extremes(ON_PAIR)

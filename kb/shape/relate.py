@@ -5,8 +5,26 @@ import numpy as np
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.geometry import X, Y, distance, gap, percent, whole_direction
 from kb.shape.graphs import Primitives
-from kb.shape.measure import CENTRE_X, CENTRE_Y, END_X, END_Y, GRAPH_LENGTH, LENGTH, START_X, START_Y
-from kb.shape.measurements import COLUMN, MISSING, PAIR_COLUMN, PAIR_COLUMN_COUNT, RATIO_CAP, Kind
+from kb.shape.measure import (
+    CENTRE_X,
+    CENTRE_Y,
+    END_X,
+    END_Y,
+    GRAPH_LENGTH,
+    LENGTH,
+    START_X,
+    START_Y,
+    take_extremes,
+)
+from kb.shape.measurements import (
+    COLUMN,
+    MISSING,
+    PAIR_COLUMN,
+    PAIR_COLUMN_COUNT,
+    PAIR_EXTREMES,
+    RATIO_CAP,
+    Kind,
+)
 
 
 @leaf_kernel
@@ -63,6 +81,7 @@ def relate(primitives: Primitives, first: int, second: int, values: Array) -> No
         ):
             apart = distance(exact[b, b_x] - exact[a, a_x], exact[b, b_y] - exact[a, a_y])
             values[column] = percent(2 * apart, both, RATIO_CAP)
+        take_extremes(values, PAIR_EXTREMES)
     if max(primitives.kinds[a], primitives.kinds[b]) <= Kind.LOOP.value:
         _relate_walks(primitives, a, b, values)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kb.shape.graphs import Graphs
-from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
+from kb.shape.measurements import MISSING, STORED_ON_PAIR, STORED_ON_PRIMITIVE, Kind, Measurement
 from kb.shape.relate import relations
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Row, Transaction, run
@@ -27,8 +27,8 @@ def _query() -> str:
 
     return (
         cypher("load/graphs")
-        .replace("/* measurements of a primitive */", properties("values", ON_PRIMITIVE))
-        .replace("/* measurements of a pair */", properties("values", ON_PAIR))
+        .replace("/* measurements of a primitive */", properties("values", STORED_ON_PRIMITIVE))
+        .replace("/* measurements of a pair */", properties("values", STORED_ON_PAIR))
     )
 
 
@@ -45,7 +45,7 @@ def _glyph_row(key: str, graphs: Graphs, glyph: int) -> Row:
                 "label": kind.node_label,
                 "points": np.rint(graphs.points(row)).astype(int).ravel().tolist(),
                 "edges": graphs.walked_edges(row).tolist(),
-                "values": graphs.primitives.values[row].tolist(),
+                "values": graphs.primitives.values[row, : len(STORED_ON_PRIMITIVE)].tolist(),
             }
         )
     return {
@@ -54,7 +54,7 @@ def _glyph_row(key: str, graphs: Graphs, glyph: int) -> Row:
         "edges": graphs.edges(glyph).tolist(),
         "lengths": rounded(graphs.edge_lengths(glyph)),
         "primitives": primitives,
-        "pairs": relations(graphs.primitives, glyph).tolist(),
+        "pairs": relations(graphs.primitives, glyph)[..., : len(STORED_ON_PAIR)].tolist(),
     }
 
 
