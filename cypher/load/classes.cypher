@@ -3,11 +3,12 @@
 // $labels: list - the model's labels, in the order of each class's votes
 // $classes: list - maps of properties, parts, constraints, votes, hits and rates
 MATCH (run:Run {kb_id: $run})
-WITH run, COLLECT { UNWIND $labels AS name MATCH (label:Label {kb_id: name}) RETURN label } AS labels
+WITH run, COLLECT { UNWIND $labels AS name MATCH (label:Label {kb_id: name}) RETURN label } AS labels,
+     COLLECT { MATCH (run)-[:USES]->(type) RETURN type ORDER BY type.position } AS types
 UNWIND $classes AS row
 CREATE (run)-[:DEFINES]->(class:Candidate)
 SET class += row.properties
-WITH class, labels, row
+WITH class, labels, row, types
 CALL (class, labels, row) {
   UNWIND range(0, size(labels) - 1) AS index
   WITH labels[index] AS label, index

@@ -17,6 +17,7 @@ CALL (root, model, earlier_hash) {
   CALL (model) { MATCH (model)-[knows:KNOWS]->(label) SET knows = $labels[label.name] }
   CALL (model) { MATCH (model)-[:DEFINES]->(class) REMOVE class:Candidate SET class:FeatureClass }
   CALL (model) { MATCH (model)-[:REFUSES_BY]->(class) REMOVE class:Candidate SET class:RefusalClass }
+  CALL (model) { MATCH (model)-[:USES]->(type) REMOVE type:CandidateType SET type:PartType }
   REMOVE model:Run
   SET model = $properties, model.created = datetime(), model:Model
 }

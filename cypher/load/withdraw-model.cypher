@@ -7,6 +7,7 @@ CALL (model) {
   REMOVE class:FeatureClass:RefusalClass
   SET class:Candidate
 }
+CALL (model) { MATCH (model)-[:USES]->(type:PartType) REMOVE type:PartType SET type:CandidateType }
 REMOVE model:Model
 SET model = $properties, model.started = datetime(), model:Run
 RETURN true AS withdrawn

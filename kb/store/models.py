@@ -5,15 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from kb.features.cypher import own_query
-from kb.features.english import english
-from kb.features.feature_class import PART_NAMES, FeatureClass, Range
 from kb.features.matches import Matches
 from kb.features.model import Model
 from kb.features.model_file import compressed, content_hash, from_bytes, to_bytes
 from kb.features.names import looks_like_file
 from kb.runtime.errors import KbError, UsageError
-from kb.shape.settings import ShapeSettings
+from kb.store.classes import class_rows, type_rows
 from kb.store.database import Database, Row
 from kb.store.glyphs import check_name
 from kb.store.portions import VOTE_LINKS, class_portions, match_portions, portions
@@ -79,29 +76,6 @@ def ensure_stored(database: Database, model: Model) -> Model:
     return model
 
 
-def class_row(feature: FeatureClass, shape: ShapeSettings) -> Row:
-    """The properties, parts and constraints that a candidate and a feature class share."""
-
-    def ends(ranges: Sequence[Range]) -> dict[str, Any]:
-        return {f"{each.name}_{end}": getattr(each, end) for each in ranges for end in ("low", "high")}
-
-    return {
-        "properties": {
-            "key": feature.key,
-            "structure": feature.structure,
-            "size": len(feature.parts),
-            "frame_free": feature.frame_free,
-            "cypher": own_query(feature, shape),
-            "english": english(feature),
-        },
-        "parts": [
-            {"position": position, "name": PART_NAMES[position], "kind": part.kind.word} | ends(part.ranges)
-            for position, part in enumerate(feature.parts)
-        ],
-        "constraints": [[each.first, each.second, ends(each.ranges)] for each in feature.relations],
-    }
-
-
 def store_model(
     database: Database,
     model: Model,
@@ -121,12 +95,14 @@ def store_model(
 
 def _build(write: Write, model: Model) -> None:
     rows, refusing = _class_rows(model)
+    write(cypher("load/part-types"), types=type_rows(model.vocabulary, model.shape))
     for portion in class_portions(len(rows), len(model.labels)):
         write(cypher("load/classes") + cypher("load/parts"), labels=model.labels, classes=rows[portion])
     for portion in class_portions(len(refusing), 0):
-        write(cypher("load/refusal"), classes=refusing[portion])
+        write(cypher("load/refusal") + cypher("load/parts"), classes=refusing[portion])
     for portion in portions([VOTE_LINKS] * len(model.overlaps)):
         write(cypher("load/overlaps"), overlaps=[list(each) for each in model.overlaps[portion]])
+    write(cypher("load/portraits"), portraits=[[label, list(own)] for label, own in model.portraits.items()])
     seeds: dict[str, list[list[Any]]] = {}
     for position, seed in enumerate(model.seeds):
         if seed:
@@ -135,24 +111,24 @@ def _build(write: Write, model: Model) -> None:
 
 
 def _class_rows(model: Model) -> tuple[list[Row], list[Row]]:
-    """The rows of the model's own classes, and the properties of those that serve only refusal."""
+    """The rows of the model's own classes, and of those that serve only refusal."""
     tables = {
         "votes": model.votes,
         "hits": model.validation.hits,
         "hit_rates": model.validation.hit_rates,
         "false_alarm_rates": model.validation.false_alarm_rates,
     }
-    rows = [class_row(feature, model.shape) for feature in model.classes]
+    rows = class_rows(model.classes, model.vocabulary, model.shape)
     for position, (row, seed) in enumerate(zip(rows, model.seeds, strict=True)):
         row |= {name: table[position].tolist() for name, table in tables.items()}
         row["properties"] |= {"position": position, "seed_label": seed and seed.label}
     if not model.refusal:
         return rows, []
     shared, others = model.refusal.split(model.classes)
-    refusing = [class_row(feature, model.shape) for feature in others]
+    refusing = class_rows(list(others), model.vocabulary, model.shape)
     for row, (refusal, several) in zip([*rows, *refusing], [*shared, *others.values()], strict=True):
         row["properties"] |= {"refusal_vote": refusal, "several_vote": several}
-    return rows, [row["properties"] for row in refusing]
+    return rows, refusing
 
 
 def _publish(write: Write, model: Model, unless_there: bool) -> None:

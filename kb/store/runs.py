@@ -6,13 +6,16 @@ from functools import partial
 
 import neo4j
 
+from kb.features.feature_class import FeatureClass, part_types
 from kb.features.matches import Matches
 from kb.features.model import Overlap
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 from kb.runtime.parallel import spans
 from kb.shape.graphs import Graphs
-from kb.store.database import Database, Row, Transaction, WriteRefused, run
+from kb.shape.settings import ShapeSettings
+from kb.store.classes import class_rows, type_rows
+from kb.store.database import Database, Transaction, WriteRefused, run
 from kb.store.graphs import GLYPHS_A_TRANSACTION, write_graphs
 from kb.store.portions import class_portions, match_portions
 from kb.store.queries import Query, cypher
@@ -44,7 +47,16 @@ class Run:
             self._database.transact(work)
         return keys
 
-    def stage(self, candidates: list[Row], validation_keys: Sequence[str], matches: Matches) -> None:
+    def stage(
+        self,
+        classes: Sequence[FeatureClass],
+        shape: ShapeSettings,
+        validation_keys: Sequence[str],
+        matches: Matches,
+    ) -> None:
+        vocabulary = part_types(classes)
+        self._database.write(cypher("load/part-types"), run=self._key, types=type_rows(vocabulary, shape))
+        candidates = class_rows(classes, vocabulary, shape)
         query = cypher("train/staging/candidates") + cypher("load/parts")
         for portion in class_portions(len(candidates), 0):
             self._database.write(query, run=self._key, first=portion.start, candidates=candidates[portion])
@@ -72,12 +84,14 @@ class Run:
             )
 
     def select(self, query: Query) -> int:
-        """Drop the candidates in the first column of a selection query, and return how many there were."""
+        """Drop the candidates that a query names, or whose part types it names. Returns how many."""
         with _blamed_on(query):
             _, records, _ = self._database.run_as_given(
                 query.text, query.arguments(self._given(query)), may_write=False
             )
             keys = {_candidate_key(record[0]) for record in records}
+        users = self._database.read(cypher("train/staging/type-users"), run=self._key, keys=sorted(keys))
+        keys |= {row["key"] for row in users}
         return drop_candidates(self._database, self._key, sorted(keys))
 
     def check(self, query: Query) -> None:
@@ -113,11 +127,11 @@ def _blamed_on(query: Query) -> Iterator[None]:
 
 
 def _candidate_key(value: object) -> str:
-    if isinstance(value, neo4j.graph.Node) and "Candidate" in value.labels:
+    if isinstance(value, neo4j.graph.Node) and {"Candidate", "CandidateType"} & value.labels:
         return value["key"]
     if isinstance(value, str):
         return value
-    raise KbError(f"its first column must hold candidates or their keys; got {value!r}")
+    raise KbError(f"its first column must hold candidates, part types or their keys; got {value!r}")
 
 
 @contextmanager

@@ -64,9 +64,11 @@ def _is_alive(pid: int, started: float) -> bool:
 
 
 def drop_candidates(database: Database, run: str, keys: Sequence[str] | None) -> int:
-    """Delete the candidates with these keys, or all, and return how many there were."""
+    """Delete the candidates with these keys, or all, and part types left unused. Returns how many."""
     delete_all(database, cypher("run/unlink-candidates"), LINKS, run=run, keys=keys)
-    return delete_all(database, cypher("run/drop-candidates"), LINKS // CLASS_LINKS, run=run, keys=keys)
+    count = delete_all(database, cypher("run/drop-candidates"), LINKS // CLASS_LINKS, run=run, keys=keys)
+    database.write(cypher("run/drop-types"), run=run)
+    return count
 
 
 def delete_run(database: Database, run: str) -> None:
