@@ -16,7 +16,7 @@ from kb.api.references import ModelReference
 from kb.datasets.sources import Example, read_source, stream_source
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
-from kb.features.model_file import load_model
+from kb.features.model_file import content_hash, load_model
 from kb.insight.correction import Correction
 from kb.insight.explanation import Explanation
 from kb.learn.correct import Change, corrected
@@ -86,15 +86,18 @@ class KnowledgeBase(Questions):
         keep_slant: bool = False,
         refuse: Sequence[str] = (),
         refusal: bool = True,
+        vocabulary: ModelReference = None,
     ) -> Model:
         """Train and store a model.
 
         `where` is a Cypher predicate on the glyph `g`. `queries` is a folder of selection queries to
         use in place of the preset's. `any_rotation` learns glyphs however they lie, and `keep_slant`
         suits alphabets in which slant tells labels apart. `refuse` names datasets of marks that are no
-        glyph. With `refusal` off, a model for single glyphs is made sooner.
+        glyph. With `refusal` off, a model for single glyphs is made sooner. With a model as the
+        `vocabulary`, only its part types are used.
         """
-        chosen = find_preset(preset, any_rotation, keep_slant, refusal)
+        lender = None if vocabulary is None else self._lender(vocabulary)
+        chosen = find_preset(preset, any_rotation, keep_slant, refusal, lender)
         selection = own_queries(chosen.selection) if queries is None else queries_in(Path(queries))
         if not selection:
             log.warning("%s holds no .cypher files, so every candidate is kept", queries)
@@ -105,8 +108,14 @@ class KnowledgeBase(Questions):
         models.check_new_name(self.database, name)
         examples = glyphs.read_glyphs(self.database, datasets, where)
         provenance = {"datasets": sorted(set(datasets)), "where": where, "refused": sorted(set(refuse))}
+        provenance |= {"vocabulary": content_hash(lender)} if lender else {}
         to_refuse = glyphs.read_glyphs(self.database, refuse) if refuse else []
         return train(self.database, examples, name, chosen, selection, seed, provenance, to_refuse)
+
+    def _lender(self, reference: ModelReference) -> Model:
+        """`shipped` names the shipped model, unless a stored one has taken that name."""
+        is_shipped = reference == "shipped" and all(row["model"] != reference for row in self.models())
+        return self.model(None if is_shipped else reference)
 
     def model(self, reference: ModelReference = None) -> Model:
         """The shipped model, or that of a file or a stored name. Nothing is imported."""

@@ -21,14 +21,24 @@ OutOption = Annotated[Path | None, typer.Option(metavar="MODEL_FILE", help="Writ
 
 def correct(
     model: ModelOption = None,
-    disable: Annotated[list[str] | None, typer.Option(metavar="CLASS", help="Take a class out.")] = None,
-    enable: Annotated[list[str] | None, typer.Option(metavar="CLASS", help="Put one back.")] = None,
+    disable: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CLASS|TYPE", help="Take a class out, or every class of a part type."),
+    ] = None,
+    enable: Annotated[list[str] | None, typer.Option(metavar="CLASS|TYPE", help="Put one back.")] = None,
     ranges: Annotated[
         list[str] | None,
         typer.Option("--range", metavar="CLASS:a.turn=150..300", help="Set a range; =any drops it."),
     ] = None,
     add: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Add the class of a TOML or JSON file.")
+    ] = None,
+    add_words: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="'LABEL: WORDS'",
+            help="Add a class, as in '9: a loop in the upper half, above a long upright line'.",
+        ),
     ] = None,
     on: OnOption = None,
     name: NameOption = None,
@@ -45,10 +55,11 @@ def correct(
         *map(Enable, enable or []),
         *map(SetRange.parse, ranges or []),
         *map(AddClass.read, add or []),
+        *map(AddClass.parse, add_words or []),
         *map(Disable, disable or []),
     ]
     if not changes:
-        raise UsageError("name at least one change: --disable, --enable, --range or --add")
+        raise UsageError("name at least one change: --disable, --enable, --range, --add or --add-words")
     _try(lambda knowledge: knowledge.correct(*changes, model=model, on=on), name, out, force)
 
 

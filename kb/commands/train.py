@@ -13,7 +13,7 @@ def train(
         str | None, typer.Option(metavar="MODEL", help="A name that no stored model has.")
     ] = None,
     preset: Annotated[
-        str, typer.Option(metavar="default|quick|compact|paper", help="How to propose classes.")
+        str, typer.Option(metavar="default|quick|compact|precise|paper", help="How to propose classes.")
     ] = "default",
     where: Annotated[
         str | None,
@@ -23,6 +23,12 @@ def train(
         Path | None,
         typer.Option(
             metavar="DIR", exists=True, file_okay=False, help="Selection queries in place of the preset's."
+        ),
+    ] = None,
+    vocabulary: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="Use only this model's part types; `shipped` is the shipped model."
         ),
     ] = None,
     any_rotation: Annotated[
@@ -49,7 +55,7 @@ def train(
     from kb.runtime.outputs import Outputs
 
     find_preset(preset)
-    Outputs([queries], force).check(out)
+    Outputs([queries, vocabulary], force).check(out)
     with KnowledgeBase.open() as knowledge:
         model = knowledge.train(
             *datasets,
@@ -62,11 +68,13 @@ def train(
             keep_slant=keep_slant,
             refuse=refuse or (),
             refusal=refusal,
+            vocabulary=vocabulary,
         )
     log.info("Model: %s", model.name)
     if out:
         save_model(model, out, force)
-    print(f"{model.name}: {len(model.classes):,} classes for {len(model.labels)} labels")
+    types = f", over {len(model.vocabulary)} part types" * bool(model.vocabulary)
+    print(f"{model.name}: {len(model.classes):,} classes for {len(model.labels)} labels{types}")
     for step in model.selection:
         print(f"  {step.name} dropped {step.dropped:,}")
     caveat = ", which include training glyphs or copies of them" if model.validation.on_training_data else ""

@@ -4,27 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kb.features.feature_class import MEASURED
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.shape.graphs import Primitives
-from kb.shape.measurements import (
-    COLUMN_COUNT,
-    MISSING,
-    ON_PAIR,
-    ON_PRIMITIVE,
-    PAIR_COLUMN_COUNT,
-    Measurement,
-)
+from kb.shape.measurements import MISSING, PAIR_COLUMN_COUNT, STORED_ON_PAIR, STORED_ON_PRIMITIVE
 from kb.shape.relate import relate
 
 OPPOSITE = 180
 """Directions are shifted so that the seed's lands here, and ranges round it then never wrap."""
 
-# A draft's table has these columns for its first one, two or three parts.
-COLUMNS: list[tuple[tuple[int, ...], Measurement]] = [
-    (owner, measurement)
-    for owner in [(0,), (1,), (0, 1), (2,), (0, 2), (1, 2)]
-    for measurement in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)
-]
+# A draft's table has these columns for its first one, two or three parts. Free ranges can tell a start
+# from an end, and so need only the stored measurements.
+COLUMNS = [(owner, measurement) for owner, measurement in MEASURED if not measurement.sources]
+PART_WIDTH, PAIR_WIDTH = len(STORED_ON_PRIMITIVE), len(STORED_ON_PAIR)
 LARGEST = np.array([measurement.largest for _, measurement in COLUMNS])
 WRAPS = np.array([measurement.wraps for _, measurement in COLUMNS])
 FRAME_FREE = np.array([measurement.frame_free for _, measurement in COLUMNS])
@@ -71,7 +63,7 @@ def _extend(
     pair: Array,
 ) -> int:
     (owners, rows, table), kind, parts = new, primitives.kinds[seed_row], old.rows.shape[1]
-    old_width, pairs_from, width = old.table.shape[1], old.table.shape[1] + COLUMN_COUNT, table.shape[1]
+    old_width, pairs_from, width = old.table.shape[1], old.table.shape[1] + PART_WIDTH, table.shape[1]
     count = 0
     for binding in range(len(old.owners)):
         owner, earlier = old.owners[binding], old.table[binding]
@@ -82,12 +74,12 @@ def _extend(
                 usable &= old.rows[binding, part] != row
             if not usable:
                 continue
-            _place(primitives.values[row], COLUMN_COUNT, shifts, old_width, values)
+            _place(primitives.values[row], PART_WIDTH, shifts, old_width, values)
             if not _passes(table, count, bounds, old_width, pairs_from):
                 continue
             for part in range(parts):
                 relate(primitives, old.rows[binding, part], row, pair)
-                _place(pair, PAIR_COLUMN_COUNT, shifts, pairs_from + part * PAIR_COLUMN_COUNT, values)
+                _place(pair, PAIR_WIDTH, shifts, pairs_from + part * PAIR_WIDTH, values)
             for column in range(old_width):
                 values[column] = earlier[column]
             owners[count], rows[count, parts] = owner, row
@@ -101,8 +93,8 @@ def extended(
 ) -> Bindings:
     """Pair each binding with every unbound primitive of the new kind that keeps the bounds."""
     kind, parts, old_width = primitives.kinds[seed_row], old.rows.shape[1], old.table.shape[1]
-    pairs_from, pair = old_width + COLUMN_COUNT, np.empty(PAIR_COLUMN_COUNT, np.int16)
-    room, width = 1, pairs_from + parts * PAIR_COLUMN_COUNT
+    pairs_from, pair = old_width + PART_WIDTH, np.empty(PAIR_COLUMN_COUNT, np.int16)
+    room, width = 1, pairs_from + parts * PAIR_WIDTH
     for owner in old.owners:
         for row in range(primitives.starts[glyphs[owner]], primitives.starts[glyphs[owner] + 1]):
             room += primitives.kinds[row] == kind
@@ -112,7 +104,7 @@ def extended(
         np.empty((room, width), np.int16),
     )
     for column in range(old_width, width):
-        part, measurement = divmod(column - pairs_from, PAIR_COLUMN_COUNT)
+        part, measurement = divmod(column - pairs_from, PAIR_WIDTH)
         if part >= 0 and measurement == 0:
             relate(primitives, old.rows[0, part], seed_row, pair)
         seed = pair[measurement] if part >= 0 else primitives.values[seed_row, column - old_width]

@@ -4,29 +4,37 @@ import numpy as np
 
 from kb.classify.scores import probabilities
 from kb.features.matcher import MemoryEngine
-from kb.features.matches import EngineMaker
 from kb.features.model import VOTES_A_LOG_ODD
-from kb.learn.examples import Pool
-from kb.learn.propose import Booster, Growth, Proposal
+from kb.learn.occasion import Occasion
+from kb.learn.propose import Booster, Proposal, Task
+from kb.learn.sketch import Menu
 from kb.learn.weigh import refit
+from kb.learn.worded import TypeGrowth
 from kb.runtime.compiled import Array
 from kb.runtime.progress import progress
 
-MOST_CLASSES = 128
+MOST_CLASSES, MOST_TYPES = 128, 64
 A_ROUND = 20
 ROUNDS = 24
-GROWTH = Growth(sample=3000, bounds=(4, 4), column_share=1.0, tries=8, at_once=4, learning_rate=0.7)
 
 
-def compact_proposals(
-    pool: Pool, label_count: int, random: np.random.Generator, make_engine: EngineMaker
-) -> list[Proposal]:
+def compact_proposals(occasion: Occasion) -> list[Proposal]:
+    pool, label_count, random, _, _ = occasion
+    growth = TypeGrowth(
+        Menu.of_types(pool.graphs, occasion.vocabulary(MOST_TYPES)),
+        1.1,
+        sample=3000,
+        share=1.0,
+        tries=4,
+        at_once=10,
+        learning_rate=0.7,
+    )
     proposals: list[Proposal] = []
-    scores = np.zeros((len(pool.labels), label_count))
+    scores = occasion.task.scores
     with progress("Growing and pruning", ROUNDS) as advance:
         for _ in range(ROUNDS):
-            booster = Booster(pool.graphs, pool.labels, scores)
-            booster.grow(_neediest(scores, pool.labels, random), GROWTH, random)
+            booster = Booster(Task(pool.graphs, pool.labels, scores))
+            booster.grow(_neediest(scores, pool.labels, random), growth, random)
             proposals = list({each.feature: each for each in [*proposals, *booster.proposals]}.values())
             if not proposals:
                 break

@@ -1,4 +1,4 @@
-"""Corrections by hand: disable or enable a class, change a range, or add a class. The old model stays."""
+"""Corrections by hand: disable or enable a class or a part type, change a range, or add a class."""
 
 import json
 import re
@@ -12,71 +12,59 @@ from charset_normalizer import from_bytes
 
 from kb.classify.scores import COVERAGE_POINTS
 from kb.datasets.tables import ENCODINGS
+from kb.features.english import type_name
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Rule
-from kb.learn.derive import Entry, derived, entries, remeasured
+from kb.features.phrases import EXAMPLE, class_from_english, find_type
+from kb.learn.amendment import Amendment
+from kb.learn.derive import Entry, remeasured
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError, UsageError
+from kb.runtime.nearest import nearest
 from kb.shape.describe import describe
 
 LARGEST_VOTE = 1_000_000
 """Far beyond any score, and small enough that sums of votes fit 32 bits."""
+KEY = re.compile("[0-9a-f]{10}")
 RANGE_TEXT = re.compile(r"(\w+):([abc]{1,2})\.(\w+)=(?:(\d+)\.\.(\d+)|any)")
-
-
-class _Draft:
-    """A model's classes, by key, while they are being changed."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.entries = {entry.feature.key: entry for entry in entries(model)}
-        self.disabled: dict[str, Any] = dict(model.provenance.get("disabled", {}))
-        self._renamed: dict[str, str] = {}
-
-    def find(self, key: str) -> Entry:
-        """A class answers to its old key too, so that one correction can change several of its ranges."""
-        if (current := self._renamed.get(key, key)) not in self.entries:
-            state = "has disabled the" if key in self.disabled else "has no"
-            raise KbError(f"{self.model.name} {state} class {key!r}")
-        return self.entries[current]
-
-    def put(self, entry: Entry, instead_of: str | None = None) -> None:
-        key = entry.feature.key
-        if key in self.entries:
-            raise KbError(f"{self.model.name} has that class already, as {key}")
-        if instead_of:
-            del self.entries[self.find(instead_of).feature.key]
-            self._renamed[instead_of] = key
-        self.entries[key] = entry
-        self.disabled.pop(key, None)
 
 
 @dataclass(frozen=True)
 class Disable:
-    """Take a class out. The new model remembers it, so that `Enable` can put it back."""
+    """Take out a class, by its key, or every class of a part type, by its key or name. `Enable` undoes it."""
 
     key: str
 
-    def apply(self, draft: _Draft) -> str:
-        entry = draft.entries.pop(draft.find(self.key).feature.key)
-        draft.disabled[entry.feature.key] = entry.to_json()
-        return f"disabled {entry.feature.key}"
+    def apply(self, draft: Amendment) -> str:
+        is_type = any(part.key == self.key for part in draft.vocabulary)
+        if draft.has(self.key) or (KEY.fullmatch(self.key) and not is_type) or not draft.vocabulary:
+            draft.disable(entry := draft.find(self.key))
+            return f"disabled {entry.feature.key}"
+        part = find_type(self.key, draft.vocabulary)
+        users = draft.using(part)
+        for entry in users:
+            draft.disable(entry, for_its_type=True)
+        draft.disabled_types.append(part)
+        return f"disabled the part type {type_name(part)!r}, and its {len(users):,} classes"
 
 
 @dataclass(frozen=True)
 class Enable:
     key: str
 
-    def apply(self, draft: _Draft) -> str:
-        if self.key not in draft.disabled:
-            known = ", ".join(draft.disabled) or "none"
-            raise KbError(f"{draft.model.name} has no disabled class {self.key!r}; disabled: {known}")
-        try:
-            entry = Entry.from_json(draft.disabled[self.key])
-        except (KeyError, TypeError, ValueError) as error:
-            raise KbError(f"the record of the disabled class {self.key} is damaged: {error}") from error
-        draft.put(entry)
-        return f"enabled {self.key}"
+    def apply(self, draft: Amendment) -> str:
+        if self.key in draft.disabled:
+            draft.put(draft.disabled_entry(self.key))
+            return f"enabled {self.key}"
+        if not draft.disabled_types:
+            raise KbError(
+                f"{draft.model.name} has no disabled class {self.key!r}; {nearest(self.key, draft.disabled)}"
+            )
+        draft.disabled_types.remove(part := find_type(self.key, draft.disabled_types))
+        freed = list(draft.freed())
+        for entry in freed:
+            draft.put(entry)
+        return f"enabled the part type {type_name(part)!r}, and {len(freed):,} classes"
 
 
 @dataclass(frozen=True)
@@ -96,9 +84,13 @@ class SetRange:
             )
         return SetRange(found[1], found[2], found[3], (int(found[4]), int(found[5])) if found[4] else None)
 
-    def apply(self, draft: _Draft) -> str:
+    def apply(self, draft: Amendment) -> str:
         entry = draft.find(self.key)
-        document = entry.feature.to_json()
+        # With a range of its own, the class is no longer what its words say.
+        document = {
+            owner: {name: value if name == "kind" else value[:2] for name, value in ranges.items()}
+            for owner, ranges in entry.feature.to_json().items()
+        }
         if not all(letter in document for letter in self.owner):
             raise KbError(f"the class {self.key} is {entry.feature.structure}, so it has no {self.owner}")
         if self.ends:
@@ -114,13 +106,21 @@ class SetRange:
 class AddClass:
     """A class of one's own that votes for one label; by default, as strongly as the strongest class."""
 
-    feature: FeatureClass
+    feature: FeatureClass | str
+    """A class, or its words."""
     label: str
     vote: int | None = None
 
     @staticmethod
+    def parse(text: str) -> "AddClass":
+        label, _, words = text.rpartition(":")
+        if not label.strip():
+            raise UsageError(f"name the label before the words, as in '9: {EXAMPLE}'; got {text!r}")
+        return AddClass(class_from_english(words), label.strip())
+
+    @staticmethod
     def read(path: str | Path) -> "AddClass":
-        """From TOML or JSON: a `label`, perhaps a `vote`, and a table for each part and pair."""
+        """From TOML or JSON: a `label`, perhaps a `vote`, and `words` or a table for each part and pair."""
         text = str(from_bytes(Path(path).read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best() or "")
         try:
             document = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
@@ -129,12 +129,15 @@ class AddClass:
         label, vote = document.pop("label", None), document.pop("vote", None)
         if type(label) not in (str, int):
             raise KbError(f'{path} must name, before its parts, the label to vote for, as in label = "7"')
+        if set(document) == {"words"}:
+            return AddClass(class_from_english(str(document["words"])), str(label), vote)
         return AddClass(_feature(document, str(path)), str(label), vote)
 
-    def apply(self, draft: _Draft) -> str:
+    def apply(self, draft: Amendment) -> str:
         model = draft.model
         if self.label not in model.labels:
-            raise KbError(f"{model.name} has no label {self.label!r}; `kb teach` adds one")
+            known = nearest(self.label, model.labels)
+            raise KbError(f"{model.name} has no label {self.label!r}; {known}; `kb teach` adds one")
         vote = int(model.votes.max()) if self.vote is None else self.vote
         if type(vote) is not int or abs(vote) > LARGEST_VOTE:
             raise KbError(f"a vote is a whole number of at most {LARGEST_VOTE:,} either way; got {vote!r}")
@@ -142,8 +145,9 @@ class AddClass:
             raise KbError(
                 f"{model.name} decides by coverage, so a vote is 1 to {COVERAGE_POINTS - 1}; got {vote}"
             )
-        draft.put(Entry(self.feature, {self.label: vote}, {}))
-        return f"added {self.feature.key}, which votes {vote:+} for {self.label}"
+        feature = class_from_english(self.feature) if isinstance(self.feature, str) else self.feature
+        draft.put(Entry(feature, {self.label: vote}, {}))
+        return f"added {feature.key}, which votes {vote:+} for {self.label}"
 
 
 Change = Disable | Enable | SetRange | AddClass
@@ -172,11 +176,8 @@ def corrected(
     """The model with the changes made in order. If a class is new, rates are measured on the glyphs."""
     if not changes:
         raise UsageError("name at least one change: a class to disable, enable or add, or a range to set")
-    draft = _Draft(model)
-    notes = [change.apply(draft) for change in changes]
-    if not draft.entries:
-        raise KbError("a model needs at least one class")
-    new = derived(model, list(draft.entries.values()), changes=notes, disabled=draft.disabled)
+    draft = Amendment(model)
+    new = draft.amended([change.apply(draft) for change in changes])
     if set(new.classes) <= set(model.classes):
         return new
     return remeasured(new, describe(crops, model.shape), labels)

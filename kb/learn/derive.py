@@ -1,7 +1,7 @@
 """A model as a list of entries that can be edited, and the new model that an edited list gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,10 @@ class Entry:
     votes: dict[str, int]
     hits: dict[str, int]
     seed: Seed | None = None
+    portrays: dict[str, int] = field(default_factory=dict)
+    """Its rank in the portraits that it is in."""
+    refusal_votes: tuple[int, ...] = ()
+    only_refuses: bool = False
 
     @staticmethod
     def of(model: Model, position: int) -> "Entry":
@@ -29,16 +33,30 @@ class Entry:
             dict(zip(model.labels, table[position].tolist(), strict=True))
             for table in (model.votes, model.validation.hits)
         )
-        return Entry(model.classes[position], votes, hits, model.seeds[position])
+        ranks = {label: own.index(position) for label, own in model.portraits.items() if position in own}
+        return Entry(model.classes[position], votes, hits, model.seeds[position], ranks)
 
     def to_json(self) -> dict[str, Any]:
         """Without its hits, which are counted again when it returns to a model."""
-        return {"class": self.feature.to_json(), "votes": self.votes, "seed": self.seed and list(self.seed)}
+        return {
+            "class": self.feature.to_json(),
+            "votes": self.votes,
+            "seed": self.seed and list(self.seed),
+            "portrays": self.portrays,
+            "refusal_votes": list(self.refusal_votes),
+            "only_refuses": self.only_refuses,
+        }
 
     @staticmethod
     def from_json(row: dict[str, Any]) -> "Entry":
         return Entry(
-            FeatureClass.from_json(row["class"]), row["votes"], {}, row["seed"] and Seed(*row["seed"])
+            FeatureClass.from_json(row["class"]),
+            row["votes"],
+            {},
+            row["seed"] and Seed(*row["seed"]),
+            dict(row.get("portrays", {})),
+            tuple(row.get("refusal_votes", ())),
+            row.get("only_refuses", False),
         )
 
 
@@ -55,6 +73,10 @@ def derived(old: Model, kept: Sequence[Entry], new_labels: Sequence[str] = (), *
 
     position = {entry.feature: index for index, entry in enumerate(kept)}
     pairs = [(old.classes[each.first], old.classes[each.second], each.jaccard) for each in old.overlaps]
+    ranked: dict[str, list[tuple[int, int]]] = {}
+    for index, entry in enumerate(kept):
+        for label, rank in entry.portrays.items():
+            ranked.setdefault(label, []).append((rank, index))
     inherited = {name: value for name, value in old.provenance.items() if name != "validation_accuracy"}
     return replace(
         old,
@@ -72,6 +94,7 @@ def derived(old: Model, kept: Sequence[Entry], new_labels: Sequence[str] = (), *
             for first, second, jaccard in pairs
             if first in position and second in position
         ),
+        portraits={label: tuple(index for _, index in sorted(own)) for label, own in ranked.items()},
         provenance=inherited | provenance | {"parent": content_hash(old)},
     )
 

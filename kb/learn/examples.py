@@ -66,6 +66,11 @@ class Pool:
     is_broken: Array
     """Which copies have had gaps cut in them."""
 
+    def typical(self, most: int, random: np.random.Generator) -> Array:
+        """Some of its glyphs: the examples first, and then copies, but no broken one."""
+        copies = self.originals + np.flatnonzero(~self.is_broken[self.originals :])
+        return np.sort(np.append(random.permutation(self.originals), random.permutation(copies))[:most])
+
 
 def pool(
     crops: Sequence[Array],

@@ -13,10 +13,12 @@ from kb.features.matches import EngineMaker, Matches
 from kb.features.model import Model, Rule, Seed, Validation
 from kb.image.crops import digest
 from kb.learn.examples import COPIES_A_LABEL, Pool, distinct, encode_labels, hold_out, pool
+from kb.learn.occasion import Occasion
 from kb.learn.perturb import perturbed
+from kb.learn.portraits import portraits
 from kb.learn.presets import Preset
 from kb.learn.propose import Proposal
-from kb.learn.weigh import calibrate, refit
+from kb.learn.weigh import STEP, calibrate, gentle_step, refit
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 from kb.shape.describe import canvases, describe
@@ -50,7 +52,9 @@ class Lesson:
 
     def propose(self) -> list[Proposal]:
         self._growing = self._pool(~(self.held & self.preset.holds_out))
-        proposals = self.preset.propose(self._growing, len(self.names), self._random, self._make_engine)
+        proposals = self.preset.propose(
+            Occasion(self._growing, len(self.names), self._random, self._make_engine, self.preset.vocabulary)
+        )
         if not proposals:
             raise KbError("no feature class tells these labels apart; do their images differ?")
         return proposals
@@ -93,6 +97,7 @@ class Lesson:
                 Seed(self.names[label], self._digests[growing.sources[seed]], seed >= growing.originals)
                 for label, seed in ((each.label, each.seed) for each in proposals)
             ),
+            portraits=portraits(classes, growing, dict(enumerate(self.names)), self._random),
             provenance={
                 **provenance,
                 "preset": self.preset.name,
@@ -106,7 +111,8 @@ class Lesson:
         """Votes and biases from every example, and the validation glyphs' scores under a fit without them."""
 
         def weights(matches: Matches, labels: Array) -> tuple[Array, Array]:
-            return refit(matches, labels, len(self.names), self._random, self.preset.hiding)
+            step = gentle_step(len(labels)) if self.preset.is_worded else STEP
+            return refit(matches, labels, len(self.names), self._random, self.preset.hiding, step=step)
 
         engine, growing, held = MemoryEngine(classes), self._growing, self._pool(self.held)
         grown = engine.match(growing.graphs)

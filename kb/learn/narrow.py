@@ -5,11 +5,14 @@ are glyphs that the class should match, negative ones glyphs that it should not.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from kb.features.feature_class import FeatureClass, Part, Range, Relation
+from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.learn.bindings import COLUMNS, LARGEST, Bindings, extended, restricted
+from kb.learn.propose import Attempt, Growth, Sample
 from kb.runtime.compiled import Array, kernel
 from kb.shape.graphs import Primitives
 from kb.shape.measurements import (
@@ -109,20 +112,34 @@ class Draft:
             self.add_part(seed_row)
 
     def feature_class(self) -> FeatureClass:
-        ranges: dict[tuple[int, ...], list[Range]] = {}
+        kinds = [Kind(self._primitives.kinds[row]) for row in self._seed_rows]
+        document: dict[str, dict[str, Any]] = {
+            name: {"kind": kind.word} for name, kind in zip(PART_NAMES, kinds, strict=False)
+        }
         for column in {bound[0] for bound in self._bounds}:
             _, lows, highs = zip(*(bound for bound in self._bounds if bound[0] == column), strict=True)
             limits = max(lows), min(highs)
             owner, measurement = COLUMNS[column]
-            low, high = ((end - int(self._shifts[column])) % (measurement.largest + 1) for end in limits)
-            ranges.setdefault(owner, []).append(Range(measurement.name, low, high))
-        kinds = [Kind(self._primitives.kinds[row]) for row in self._seed_rows]
-        return FeatureClass(
-            tuple(Part(kind, tuple(ranges.get((position,), ()))) for position, kind in enumerate(kinds)),
-            tuple(
-                Relation(owner[0], owner[1], tuple(each)) for owner, each in ranges.items() if len(owner) == 2
-            ),
-        )
+            ends = [(end - int(self._shifts[column])) % (measurement.largest + 1) for end in limits]
+            document.setdefault(owner, {})[measurement.name] = ends
+        return FeatureClass.from_json(document)
+
+
+@dataclass(frozen=True)
+class FreeGrowth(Growth):
+    """Classes with ranges of their own."""
+
+    bounds: tuple[int, ...] = (3, 4)
+    """The most bounds added after each part."""
+
+    def grown(self, sample: Sample, seed: int, random: np.random.Generator) -> Attempt | None:
+        allowed = random.random(len(COLUMNS)) < self.share
+        glyphs, weights = np.append(seed, sample.glyphs), np.append(0.0, sample.weights)
+        draft = Draft(sample.graphs.primitives, glyphs, weights, sample.damping, allowed)
+        rows = random.permutation(sample.graphs.rows(seed)).tolist()
+        if not draft.grow(list(zip(rows, self.bounds, strict=False))):
+            return None
+        return Attempt(draft.feature_class(), draft.gain, seed)
 
 
 @kernel

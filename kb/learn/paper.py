@@ -12,8 +12,7 @@ import numpy as np
 
 from kb.features.bindings import Binding, Measured
 from kb.features.feature_class import PART_NAMES, FeatureClass
-from kb.features.matches import EngineMaker
-from kb.learn.examples import Pool
+from kb.learn.occasion import Occasion
 from kb.learn.propose import Proposal
 from kb.runtime.compiled import Array
 from kb.shape.measurements import MEASUREMENTS, MISSING, Kind
@@ -41,9 +40,8 @@ STRAYS = 0.02
 Ends = tuple[int, int]
 
 
-def paper_proposals(
-    pool: Pool, label_count: int, random: np.random.Generator, make_engine: EngineMaker
-) -> list[Proposal]:
+def paper_proposals(occasion: Occasion) -> list[Proposal]:
+    pool, label_count, random, make_engine, _ = occasion
     measured = [Measured(pool.graphs, glyph) for glyph in range(len(pool.graphs))]
     seeds: dict[FeatureClass, int] = {}
     for label in range(label_count):

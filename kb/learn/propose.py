@@ -4,6 +4,7 @@ This is gradient boosting. A glyph's *residual* for a label is 1 or 0, by whethe
 less the probability that the classes so far give it.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,8 +15,6 @@ from kb.classify.scores import probabilities
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import WORD
-from kb.learn.bindings import COLUMNS
-from kb.learn.narrow import Draft
 from kb.runtime.compiled import Array, kernel
 from kb.runtime.parallel import on_all_cores, spans
 from kb.runtime.progress import progress
@@ -27,21 +26,62 @@ LARGEST_STEP = 4.0
 """In log odds. A Newton step overshoots where every probability is near 0 or 1."""
 
 
-@dataclass(frozen=True)
-class Growth:
-    """The defaults grow many quick, varied classes, which together read best."""
+class Task(NamedTuple):
+    """Labelled glyphs, and the log odds [glyph, label] that classes are to add to."""
+
+    graphs: Graphs
+    labels: Array
+    scores: Array
+
+    @staticmethod
+    def fresh(graphs: Graphs, labels: Array, label_count: int) -> "Task":
+        return Task(graphs, labels, np.zeros((len(labels), label_count)))
+
+
+class Sample(NamedTuple):
+    """Glyphs that a class should match, with positive weights, and glyphs that it should not.
+
+    A class's *gain* is (sum of weights)^2 / (sum of their magnitudes + damping), over those that it matches.
+    """
+
+    graphs: Graphs
+    glyphs: Array
+    weights: Array
+    damping: float
+
+
+class Attempt(NamedTuple):
+    feature: FeatureClass
+    gain: float
+    seed: int
+    """A glyph of the label that it matches."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth(ABC):
+    """A way to grow classes. The defaults grow many quick, varied ones, which together read best."""
 
     sample: int = 1500
     """Glyphs that a class is grown on."""
-    bounds: tuple[int, ...] = (3, 4)
-    """The most bounds added after each part."""
-    column_share: float = 0.5
-    """Share of the measurements that one class may choose from, which makes the classes differ."""
+    share: float = 0.5
+    """Of the measurements, words or part types, that one class may choose from. It makes classes differ."""
     tries: int = 1
-    """Seeds tried for each class. With more than one, the best class is kept and refined."""
+    """Seeds tried for each class, of which the best is kept."""
     at_once: int = 20
     """Classes grown from the same residuals, and matched in one pass."""
     learning_rate: float = 0.25
+
+    @abstractmethod
+    def grown(self, sample: Sample, seed: int, random: np.random.Generator) -> Attempt | None:
+        """A class that starts from the seed, or None if none gains."""
+
+    def best(self, sample: Sample, random: np.random.Generator) -> Attempt | None:
+        wanted = np.maximum(sample.weights, 0)
+        if not wanted.any():
+            return None
+        seeds = random.choice(sample.glyphs, self.tries, p=wanted / wanted.sum()).tolist()
+        attempts = filter(None, (self.grown(sample, seed, random) for seed in seeds))
+        return max(attempts, key=lambda attempt: attempt.gain, default=None)
 
 
 class Grown(NamedTuple):
@@ -63,9 +103,8 @@ class Proposal:
 class Booster:
     """Holds the classes so far, and each glyph's probabilities under them."""
 
-    def __init__(self, graphs: Graphs, labels: Array, scores: Array) -> None:
-        """`scores` are log odds [glyph, label] to start from: zeros, or those of a model to add to."""
-        self._graphs, self._labels = graphs, labels
+    def __init__(self, task: Task) -> None:
+        self._graphs, self._labels, scores = task
         self._probabilities = probabilities(scores, 1.0).astype(np.float32)
         self._proposals: dict[FeatureClass, Proposal] = {}
 
@@ -105,26 +144,9 @@ class Booster:
         """Sample glyphs in proportion to their residuals, and grow a class from one of this label."""
         marks = (np.arange(growth.sample) + random.random()) * (cumulative[-1] / growth.sample)
         glyphs, counts = np.unique(np.searchsorted(cumulative[:-1], marks), return_counts=True)
-        weights = np.append(0.0, np.where(self._labels[glyphs] == label, counts, -counts))
-        wanted = np.maximum(weights[1:], 0)
-        best: tuple[Draft, int] | None = None
-        for seed in (
-            random.choice(glyphs, growth.tries, p=wanted / wanted.sum()).tolist() if wanted.any() else []
-        ):
-            allowed = random.random(len(COLUMNS)) < growth.column_share
-            draft = Draft(
-                self._graphs.primitives, np.append(seed, glyphs), weights, DAMPING * growth.sample, allowed
-            )
-            rows = random.permutation(self._graphs.rows(seed)).tolist()
-            if draft.grow(list(zip(rows, growth.bounds, strict=False))) and (
-                not best or draft.gain > best[0].gain
-            ):
-                best = draft, seed
-        if best is None:
-            return None
-        if growth.tries > 1:
-            best[0].refine()
-        return Grown(best[0].feature_class(), label, best[1])
+        weights = np.where(self._labels[glyphs] == label, counts, -counts).astype(np.float64)
+        best = growth.best(Sample(self._graphs, glyphs, weights, DAMPING * growth.sample), random)
+        return best and Grown(best.feature, label, best.seed)
 
 
 @kernel

@@ -7,18 +7,21 @@ import numpy as np
 
 from kb.classify.judge import support
 from kb.classify.scores import view_scores
-from kb.features.feature_class import FeatureClass
+from kb.features.feature_class import FeatureClass, Part
 from kb.features.matcher import MemoryEngine
 from kb.features.model import NO_GLYPH, Model, Refusal
 from kb.learn.examples import pool
 from kb.learn.neighbours import Cuttings, cut_rows
-from kb.learn.propose import Booster, Growth
+from kb.learn.propose import Booster, Task
+from kb.learn.vocabulary import Allowance, growth_beside
 from kb.learn.weigh import refit
 from kb.runtime.compiled import Array
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 
 NO, YES = 0, 1
+OWN_TYPES = 12
+"""Each question may add one part type for this many of the model's."""
 LOOK_ALIKE = 0.2
 """A fragment that is supported better than this share of a label's glyphs is as good as one, as the
 stem of a 4 is a 1. Training against it would refuse real glyphs."""
@@ -35,8 +38,12 @@ def with_refusal(
     cuttings: Cuttings,
     others: Sequence[Array],
     random: np.random.Generator,
+    frozen: tuple[Part, ...] = (),
 ) -> Model:
-    """`crops` are the model's examples, and `others` any marks that it should refuse besides fragments."""
+    """`crops` are the model's examples, and `others` any marks that it should refuse besides fragments.
+
+    Its classes use the model's part types and a few more, or else only the `frozen` ones.
+    """
     size, engine = len(crops) ** 0.5, MemoryEngine(model.classes)
 
     def supported(graphs: Graphs) -> tuple[Array, Array]:
@@ -63,7 +70,11 @@ def with_refusal(
         _Question([glyphs, foreign], [several]),
     ]
     questions[NO_GLYPH].offsets[:, NO] = supported(questions[NO_GLYPH].graphs)[0]
-    grown = [feature for question in questions for feature in question.grow(int(2.5 * size + 15), random)]
+    allowance = (
+        Allowance(0, frozen) if frozen else Allowance(len(model.vocabulary) // OWN_TYPES, model.vocabulary)
+    )
+    rounds = int(2.5 * size + 15)
+    grown = [feature for question in questions for feature in question.grow(model, allowance, rounds, random)]
     classes = tuple(dict.fromkeys([*model.classes, *grown]))
     votes, biases = zip(*(question.weigh(classes, random) for question in questions), strict=True)
     return replace(model, refusal=Refusal(classes, np.column_stack(votes), np.array(biases), model.labels))
@@ -76,9 +87,12 @@ class _Question:
         self.offsets = np.zeros((len(self.graphs), 2))
         """Log odds that the votes add to."""
 
-    def grow(self, rounds: int, random: np.random.Generator) -> list[FeatureClass]:
-        booster = Booster(self.graphs, self._answers, self.offsets - np.median(self.offsets, axis=0))
-        booster.grow([YES, NO] * rounds, Growth(learning_rate=0.15), random)
+    def grow(
+        self, model: Model, allowance: Allowance, rounds: int, random: np.random.Generator
+    ) -> list[FeatureClass]:
+        task = Task(self.graphs, self._answers, self.offsets - np.median(self.offsets, axis=0))
+        growth, booster = growth_beside(model, task, [YES, NO], allowance, random), Booster(task)
+        booster.grow([YES, NO] * rounds, replace(growth, learning_rate=0.15), random)
         return [each.feature for each in booster.proposals]
 
     def weigh(self, classes: Sequence[FeatureClass], random: np.random.Generator) -> tuple[Array, int]:

@@ -15,7 +15,9 @@ from kb.features.model import Model, Rule, Seed
 from kb.image.crops import digest
 from kb.learn.derive import Entry, derived, entries, remeasured
 from kb.learn.examples import COPIES_A_LABEL, pool
-from kb.learn.propose import Booster, Growth
+from kb.learn.portraits import portraits
+from kb.learn.propose import Booster, Task
+from kb.learn.vocabulary import Allowance, growth_beside
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 from kb.shape.describe import describe
@@ -23,7 +25,7 @@ from kb.shape.graphs import Graphs
 
 COPIES = 500
 """Perturbed copies of each label, old or new."""
-CLASSES_A_LABEL = 100
+CLASSES_A_LABEL, TYPES_A_LABEL = 100, 8
 MOST_OLD_GLYPHS = 2000
 SHRINKAGE = 3.0
 """The weight of the squared votes, in log odds, against the loss. It spreads a label over many classes."""
@@ -57,8 +59,13 @@ def taught(
 
     matches = MemoryEngine(model.classes).match(lesson.graphs)
     log_odds = (matches.summed(model.votes) + model.biases) / model.temperature
-    booster = Booster(lesson.graphs, lesson.labels, np.pad(log_odds, ((0, 0), (0, len(new_labels)))))
-    booster.grow(list(range(known, len(names))) * CLASSES_A_LABEL, Growth(at_once=4), random)
+    task = Task(lesson.graphs, lesson.labels, np.pad(log_odds, ((0, 0), (0, len(new_labels)))))
+    turns, allowance = (
+        list(range(known, len(names))),
+        Allowance(TYPES_A_LABEL * len(new_labels), model.vocabulary),
+    )
+    growth, booster = growth_beside(model, task, turns, allowance, random), Booster(task)
+    booster.grow(turns * CLASSES_A_LABEL, replace(growth, at_once=4), random)
     old_classes = set(model.classes)
     grown = [
         Entry(
@@ -78,6 +85,10 @@ def taught(
         new,
         votes=np.hstack([new.votes[:, :known], weights[:-1].astype(np.int64)]),
         biases=np.append(model.biases, weights[-1].astype(np.int64)),
+        portraits={
+            **new.portraits,
+            **portraits(new.classes, lesson, {turn: names[turn] for turn in turns}, random),
+        },
     )
     fresh = pool(
         pixels,

@@ -21,7 +21,7 @@ from kb.shape.settings import ShapeSettings
 from kb.store.database import Database
 from kb.store.engine import CypherEngine
 from kb.store.glyphs import StoredGlyph, ensure_graphs
-from kb.store.models import class_row, store_model
+from kb.store.models import store_model
 from kb.store.queries import Query
 from kb.store.runs import Run, staging
 
@@ -71,7 +71,7 @@ def train(
         if cuttings:
             log.info('Learning "not a glyph"')
             others = [glyph.crop for glyph in to_refuse]
-            model = with_refusal(model, lesson.crops, cuttings.result(), others, random)
+            model = with_refusal(model, lesson.crops, cuttings.result(), others, random, preset.vocabulary)
 
     store_model(database, model, (keys[: len(held)], matches[: len(held)]))
     return model
@@ -86,7 +86,7 @@ def _select(
     queries: Sequence[Query],
 ) -> list[SelectionStep]:
     log.info("Selecting among %s candidates", f"{len(proposals):,}")
-    run.stage([class_row(each.feature, shape) for each in proposals], keys, matches)
+    run.stage([each.feature for each in proposals], shape, keys, matches)
     run.measure(np.rint(VOTES_A_LOG_ODD * np.array([each.votes for each in proposals])).astype(int))
     steps, remaining = [], len(proposals)
     for query in queries:

@@ -12,8 +12,15 @@ from kb.runtime.lanes import in_lanes, load, store
 EPOCHS = 6
 STEP = 0.03
 """The first step size. It falls in a straight line to zero."""
+GENTLE_FROM = 80_000
+"""Glyphs."""
 NEGLIGIBLE = 1e-3
 """A glyph whose residual is smaller than this is skipped."""
+
+
+def gentle_step(glyphs: int) -> float:
+    """For worded classes. They share their parts and so err together, which long steps would overfit."""
+    return STEP * min(1.0, (GENTLE_FROM / glyphs) ** 0.5)
 
 
 def refit(
@@ -23,6 +30,7 @@ def refit(
     random: np.random.Generator,
     hiding: bool = True,
     offsets: Array | None = None,
+    step: float = STEP,
 ) -> tuple[Array, Array]:
     """Votes and biases, by softmax regression in which each glyph hides a random half of its matches.
 
@@ -35,7 +43,7 @@ def refit(
     for epoch in range(EPOCHS):
         shown = random.integers(0, 2**64, (4099, matches.bits.shape[1]), np.uint64)
         shown |= np.uint64(0 if hiding else 2**64 - 1)
-        steps = STEP * np.linspace(1 - epoch / EPOCHS, 1 - (epoch + 1) / EPOCHS, len(labels))
+        steps = step * np.linspace(1 - epoch / EPOCHS, 1 - (epoch + 1) / EPOCHS, len(labels))
         _descend(
             matches.bits, shown, labels, random.permutation(len(labels)), steps, start, lanes, label_count
         )
