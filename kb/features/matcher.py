@@ -12,7 +12,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from kb.features.bindings import Binding, Measured
-from kb.features.feature_class import MEASURED, OWNERS, PART_NAMES, FeatureClass
+from kb.features.feature_class import MEASURED, OWNERS, PAIRS, PART_NAMES, FeatureClass
 from kb.features.matches import WORD, Matches
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.runtime.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
@@ -56,7 +56,7 @@ class _Table(NamedTuple):
     """[lane, row]: where its bits are. Equal rows are kept once, so that the table fits the cache."""
     lanes: Array
     pair_columns: Array
-    """[lane]: a bit for each measurement that the lane has ranges on, from a first part to a second."""
+    """[lane, pair]: a bit for each measurement that the lane has ranges on."""
 
 
 class _Scratch(NamedTuple):
@@ -66,7 +66,7 @@ class _Scratch(NamedTuple):
     """Pairs of primitives, each as first * MOST_PRIMITIVES + second."""
     unmeasured: Array
     pairs: Array
-    """The relations of a group's glyphs, measured when they are first needed. The last row is spare."""
+    """The relations of a group's glyphs, measured when they are first needed."""
     pair_starts: Array
     """For each glyph of the group, where its square of pairs starts."""
 
@@ -105,11 +105,11 @@ def _structure(feature: FeatureClass) -> tuple[object, ...]:
 
 
 def _tables(classes: Sequence[FeatureClass]) -> _Table:
-    flips, pair_columns = [], np.zeros(-(-len(classes) // LANE), np.uint64)
+    flips, pair_columns = [], np.zeros((-(-len(classes) // LANE), len(PAIRS)), np.uint64)
     for position, feature in enumerate(classes):
-        pair_columns[position // LANE] |= sum(
-            1 << COLUMNS[each.name] for each in feature.ranges.get("ab", ())
-        )
+        for relation in feature.relations:
+            columns = sum(1 << COLUMNS[each.name] for each in relation.ranges)
+            pair_columns[position // LANE, ORDER.index(relation.name) - AB] |= columns
         flags = [ENDS_AT + len(feature.parts) - 1]
         flags += [OF_KIND + part * KIND_COUNT + kind for part, kind in enumerate(feature.kinds)]
         flags += [RELATED] * bool(feature.relations)
@@ -145,22 +145,28 @@ def _row(table: _Table, row: int) -> Lane:
 
 @leaf_kernel
 def _allowing(table: _Table, owner: int, values: Array, column: int) -> Lane:
-    return _row(
-        table, STARTS[np.uint64(FIRST_POSITIONS[owner] + column)] + values[np.uint64(column)] - MISSING
-    )
-
-
-@leaf_kernel
-def _allowed(bits: Lane, table: _Table, owner: int, values: Array, columns: int) -> Lane:
-    for column in range(columns):
-        bits = bits & _allowing(table, owner, values, column)
-    return bits
+    start = STARTS[np.uint64(FIRST_POSITIONS[owner] + column)]
+    return _row(table, start + values[np.uint64(column)] - MISSING)
 
 
 @leaf_kernel
 def _fits(primitives: Primitives, table: _Table, row: int, part: int) -> Lane:
     bits = _row(table, OF_KIND + part * KIND_COUNT + primitives.kinds[row])
-    return _allowed(bits, table, part, primitives.values[row], COLUMN_COUNT) if any_set(bits) else bits
+    if any_set(bits):
+        values = primitives.values[row]
+        for column in range(COLUMN_COUNT):
+            bits = bits & _allowing(table, part, values, column)
+    return bits
+
+
+@leaf_kernel
+def _related(bits: Lane, table: _Table, owner: int, values: Array) -> Lane:
+    """Those of the classes whose ranges on this pair allow its measurements."""
+    rest = table.pair_columns[owner - AB]
+    while rest:
+        bits = bits & _allowing(table, owner, values, int(np.int64(trailing_zeros(rest))))
+        rest &= rest - np.uint64(1)
+    return bits
 
 
 @leaf_kernel
@@ -214,17 +220,19 @@ def _place(rows: range, pair: int) -> np.uint64:
 
 @leaf_kernel
 def _with_third(
-    two: Lane, primitives: Primitives, table: _Table, rows: range, pair: int, spare: Array
+    two: Lane, primitives: Primitives, table: _Table, rows: range, pair: int, fits: Array, pairs: Array
 ) -> Lane:
-    """Those of the classes that some third primitive completes. They are few, so nothing is kept."""
+    """Those of the classes that some third primitive completes."""
     matched, (a, b) = _row(table, NOTHING), divmod(pair, MOST_PRIMITIVES)
-    for c in rows:
-        three = two & _fits(primitives, table, c, C) & ~matched
-        if c != rows.start + a and c != rows.start + b:
+    for c in range(len(rows)):
+        three = two & load(fits, c) & ~matched
+        if c != a and c != b:
             for owner, earlier in ((AC, a), (BC, b)):
-                if any_set(three):
-                    relate(primitives, rows.start + earlier, c, spare)
-                    three = _allowed(three, table, owner, spare, PAIR_COLUMN_COUNT)
+                if table.pair_columns[owner - AB] and any_set(three):
+                    values = pairs[_place(rows, earlier * MOST_PRIMITIVES + c)]
+                    if values[PAIR_COLUMN.bearing] == MISSING:
+                        relate(primitives, rows.start + earlier, rows.start + c, values)
+                    three = _related(three, table, owner, values)
             matched = matched | three
     return matched
 
@@ -238,25 +246,26 @@ def _match_lane(primitives: Primitives, table: _Table, glyph: int, scratch: _Scr
     pairs = scratch.pairs[scratch.pair_starts[glyph % GROUP] :]
     listed = scratch.listed[: _list_pairs(wanted, len(rows), scratch)]
     _measure(primitives, rows, listed, pairs, scratch.unmeasured)
+    knows_thirds = False
     for pair in listed:
         two = wanted & load(fits[A], pair // MOST_PRIMITIVES) & load(fits[B], pair % MOST_PRIMITIVES)
-        values, rest = pairs[_place(rows, pair)], table.pair_columns[0]
-        while rest:
-            two = two & _allowing(table, AB, values, int(np.int64(trailing_zeros(rest))))
-            rest &= rest - np.uint64(1)
+        two = _related(two, table, AB, pairs[_place(rows, pair)])
         matched = matched | two & _row(table, ENDS_AT + B)
         if any_set(two & ~matched):
-            matched = matched | _with_third(two & ~matched, primitives, table, rows, pair, scratch.pairs[-1])
+            for c in range(0 if knows_thirds else len(rows)):
+                store(fits[C], c, _fits(primitives, table, rows.start + c, C))
+            knows_thirds = True
+            matched = matched | _with_third(two & ~matched, primitives, table, rows, pair, fits[C], pairs)
     return matched
 
 
 @kernel
 def _match(primitives: Primitives, tables: _Table, order: Array, first: int, stop: int, bits: Array) -> None:
     scratch = _Scratch(
-        np.empty((B + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
+        np.empty((C + 1, MOST_PRIMITIVES, LANE_WORDS), np.uint64),
         np.empty(MOST_PRIMITIVES**2, np.uint16),
         np.empty(MOST_PRIMITIVES**2, np.uint16),
-        np.empty((GROUP * MOST_PRIMITIVES**2 + 1, PAIR_COLUMN_COUNT), np.int16),
+        np.empty((GROUP * MOST_PRIMITIVES**2, PAIR_COLUMN_COUNT), np.int16),
         np.empty(GROUP, np.int64),
     )
     matched = np.empty(LANE_WORDS, np.uint64)
@@ -269,7 +278,7 @@ def _match(primitives: Primitives, tables: _Table, order: Array, first: int, sto
         for pair in range(pairs):
             scratch.pairs[pair, PAIR_COLUMN.bearing] = MISSING
         for lane in range(len(tables.numbers)):
-            table = _Table(tables.numbers[lane], tables.lanes, tables.pair_columns[lane:])
+            table = _Table(tables.numbers[lane], tables.lanes, tables.pair_columns[lane])
             for glyph in group:
                 store(matched, 0, _match_lane(primitives, table, glyph, scratch))
                 for word in range(LANE_WORDS):

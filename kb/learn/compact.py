@@ -1,5 +1,7 @@
 """Proposing few classes, each worth reading: grow some, refit all, drop the least needed, and repeat."""
 
+from collections import Counter
+
 import numpy as np
 
 from kb.classify.scores import probabilities
@@ -14,28 +16,26 @@ from kb.runtime.compiled import Array
 from kb.runtime.progress import progress
 
 MOST_CLASSES, MOST_TYPES = 128, 64
+FIRST_TYPES = 192
+"""Those that the classes use least are dropped, round by round, in the first half of the rounds."""
 A_ROUND = 20
 ROUNDS = 24
 
 
 def compact_proposals(occasion: Occasion) -> list[Proposal]:
     pool, label_count, random, _, _ = occasion
-    growth = TypeGrowth(
-        Menu.of_types(pool.graphs, occasion.vocabulary(MOST_TYPES)),
-        1.1,
-        sample=3000,
-        share=1.0,
-        tries=4,
-        at_once=10,
-        learning_rate=0.7,
-    )
+    types, scores = list(occasion.vocabulary(FIRST_TYPES)), occasion.task.scores
+    sizes = np.geomspace(max(len(types), MOST_TYPES), MOST_TYPES, ROUNDS // 2 + 1)[1:].round().astype(int)
     proposals: list[Proposal] = []
-    scores = occasion.task.scores
     with progress("Growing and pruning", ROUNDS) as advance:
-        for _ in range(ROUNDS):
-            booster = Booster(Task(pool.graphs, pool.labels, scores))
+        for turn in range(ROUNDS if types else 0):
+            menu, booster = Menu.of_types(pool.graphs, types), Booster(Task(pool.graphs, pool.labels, scores))
+            growth = TypeGrowth(menu, 1.1, sample=3000, share=1.0, tries=3, at_once=10, learning_rate=0.7)
             booster.grow(_neediest(scores, pool.labels, random), growth, random)
             proposals = list({each.feature: each for each in [*proposals, *booster.proposals]}.values())
+            uses = Counter(part for each in proposals for part in each.feature.parts)
+            types = sorted(types, key=lambda part: -uses[part])[: sizes[min(turn, len(sizes) - 1)]]
+            proposals = [each for each in proposals if set(each.feature.parts) <= set(types)]
             if not proposals:
                 break
             matches = MemoryEngine([each.feature for each in proposals]).match(pool.graphs)

@@ -63,7 +63,7 @@ PRESETS = {
             partial(worded_proposals, QUICK_SHARE),
             most_validation=1000,
         ),
-        Preset("compact", ShapeSettings(), _default_copies, compact_proposals, "train/compact", hiding=False),
+        Preset("compact", ShapeSettings(), _quick_copies, compact_proposals, "train/compact", hiding=False),
         Preset("precise", ShapeSettings(), _default_copies, free_proposals, refuses=True, is_worded=False),
         Preset(
             "paper",
