@@ -140,9 +140,14 @@ def full(bench: Bench) -> Figures:
     }
 
 
+def precise(bench: Bench) -> Figures:
+    model = trained(bench, "precise", None, preset="precise")
+    return {"precise": accuracy(model, *bench.stack(MNIST_TEST)), "precise_classes": len(model.classes)}
+
+
 def signatures(bench: Bench) -> Figures:
     """Three frame-free classes of several parts a digit, chosen on training digits, scored on test ones."""
-    model, (images, labels) = trained(bench, "full", None), bench.stack(MNIST_TEST)
+    model, (images, labels) = trained(bench, "precise", None, preset="precise"), bench.stack(MNIST_TEST)
     train_images, train_labels = (np.array(each[-10_000:]) for each in bench.stack(MNIST_TRAIN))
     rows, tuning = [], single_crops(train_images)
     for digit in model.labels:
@@ -169,7 +174,11 @@ def signatures(bench: Bench) -> Figures:
 
 def compact(bench: Bench) -> Figures:
     model = trained(bench, "compact", None, preset="compact")
-    return {"compact": accuracy(model, *bench.stack(MNIST_TEST)), "compact_classes": len(model.classes)}
+    return {
+        "compact": accuracy(model, *bench.stack(MNIST_TEST)),
+        "compact_classes": len(model.classes),
+        "compact_types": len(model.vocabulary),
+    }
 
 
 def rotation(bench: Bench) -> Figures:
@@ -226,8 +235,9 @@ def report(found: Figures) -> None:
             found["full"],
             "99.4, convolutional Tsetlin machine; 99.6, the lecture's best network",
         ],
+        [f"precise preset, all 60,000 ({found['precise_classes']:,} classes)", found["precise"], ""],
         [
-            f"compact preset, all 60,000 ({found['compact_classes']} classes)",
+            "compact preset, all 60,000 ({compact_classes} classes, {compact_types} types)".format(**found),
             found["compact"],
             "97.4, Tsetlin machine with 128 clauses",
         ],
@@ -257,7 +267,9 @@ def report(found: Figures) -> None:
 
 if __name__ == "__main__":
     benchmark = Bench("accuracy", __doc__)
-    if figures := benchmark.run([paper, few, selection, full, signatures, compact, rotation, omniglot]):
+    if figures := benchmark.run(
+        [paper, few, selection, full, precise, signatures, compact, rotation, omniglot]
+    ):
         from plots import draw_all
 
         report(figures)

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 
 from kb.features.bindings import Measured
 from kb.features.feature_class import PAIRS, PART_NAMES, FeatureClass, Part, Range, Relation
+from kb.features.words import PART_WORDS, RELATION_WORDS
 from kb.runtime.folders import PACKAGE_DATA
 from kb.shape.describe import describe
 from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Kind
@@ -98,4 +99,26 @@ def feature_classes(draw):
     ]
     pairs = [(first, second) for first, second in PAIRS if second < len(binding)]
     relations = [Relation(a, b, ranges(PART_NAMES[a] + PART_NAMES[b], ON_PAIR)) for a, b in pairs]
+    return FeatureClass(tuple(parts), tuple(relations))
+
+
+@st.composite
+def worded_classes(draw):
+    """Classes in words that real bindings satisfy."""
+    graphs = digit_graphs()
+    measured = Measured(graphs, draw(st.integers(0, len(graphs) - 1)))
+    indices = st.integers(0, len(measured.kinds) - 1)
+    binding = tuple(draw(st.lists(indices, min_size=1, max_size=3, unique=True)))
+
+    def ranges(owner, words, most):
+        true = [
+            word.bounds for word in words if measured.value(binding, owner, word.bounds.name) in word.bounds
+        ]
+        return tuple(draw(st.lists(st.sampled_from(true), max_size=most, unique_by=lambda each: each.name)))
+
+    parts = [
+        Part(kind, ranges(name, [word for word in PART_WORDS if kind in word.kinds], 3))
+        for name, kind in zip(PART_NAMES, (Kind(measured.kinds[index]) for index in binding), strict=False)
+    ]
+    relations = [Relation(0, b, ranges("a" + PART_NAMES[b], RELATION_WORDS, 2)) for b in range(1, len(parts))]
     return FeatureClass(tuple(parts), tuple(relations))

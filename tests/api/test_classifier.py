@@ -15,8 +15,9 @@ from support import drawn, some_digits
 
 import kb
 from kb import GlyphClassifier, explain
+from kb.learn.narrow import FreeGrowth
 from kb.learn.presets import PRESETS
-from kb.learn.propose import Booster, Growth
+from kb.learn.propose import Booster
 
 IMAGES, NAMES = some_digits(4, labels="017")
 ROWS, LABELS = IMAGES.reshape(len(IMAGES), -1), NAMES.astype(int) * 2  # 14 sorts before 2 as text
@@ -64,9 +65,9 @@ class Charts(GlyphClassifier):
 
 @pytest.fixture
 def tiny_preset(monkeypatch):
-    def propose(pool, label_count, random, _):
-        booster = Booster(pool.graphs, pool.labels, np.zeros((len(pool.labels), label_count)))
-        booster.grow([*range(label_count)] * 5, Growth(), random)
+    def propose(occasion):
+        booster = Booster(occasion.task)
+        booster.grow([*range(occasion.label_count)] * 5, FreeGrowth(), occasion.random)
         return booster.proposals
 
     monkeypatch.setitem(PRESETS, "tiny", replace(PRESETS["quick"], copies=lambda _: 0, propose=propose))

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from support import UPRIGHT, curve, digit_graphs, drawn, feature_classes
+from support import UPRIGHT, curve, digit_graphs, drawn, feature_classes, worded_classes
 
 from kb.features.bindings import Measured
 from kb.features.feature_class import FeatureClass, Part
@@ -13,7 +13,7 @@ from kb.shape.measurements import Kind
 
 
 @settings(max_examples=25)
-@given(st.lists(feature_classes(), min_size=1, max_size=6), st.sampled_from([1, 30, 600]))
+@given(st.lists(feature_classes() | worded_classes(), min_size=1, max_size=6), st.sampled_from([1, 30, 600]))
 def test_the_bit_tables_agree_with_trying_every_binding(classes, repeats):
     graphs = digit_graphs()
     tried = [

@@ -1,11 +1,12 @@
 """The paper's preset, the compact one, and the options that change the shape settings."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import bundled, contents, digit_graphs, some_digits
 
-from kb import Recognizer
+from kb import KbError, Recognizer
 from kb.classify.scores import COVERAGE_POINTS
 from kb.datasets.scenes import single_glyph_scenes, turned, with_gaps
 from kb.features.bindings import Measured
@@ -59,10 +60,19 @@ def test_a_min_max_class_holds_its_members(glyphs, widening):
 def test_the_compact_preset_keeps_to_its_size(knowledge, tmp_path, monkeypatch):
     knowledge.ingest(bundled(tmp_path / "some.npz", 10, labels=LABELS), "some")
     monkeypatch.setattr(compact, "MOST_CLASSES", 16)
+    monkeypatch.setattr(compact, "MOST_TYPES", 12)
     monkeypatch.setattr(compact, "ROUNDS", 3)
     model = knowledge.train("some", preset="compact")
-    assert 8 < len(model.classes) <= 16
+    assert 8 < len(model.classes) <= 16 and len(model.vocabulary) <= 12
     assert accuracy(model, *some_digits(30, "test", LABELS)) > 0.85
+
+
+def test_the_precise_preset_learns_free_ranges_and_lends_no_vocabulary():
+    images, labels = some_digits(3, labels=LABELS)
+    model = fit([crop.pixels for crop in single_crops(images)], labels.tolist(), find_preset("precise"))
+    assert not model.vocabulary and accuracy(model, *some_digits(30, "test", LABELS)) > 0.85
+    with pytest.raises(KbError, match="no vocabulary"):
+        find_preset("default", lender=model)
 
 
 def test_any_rotation_reads_turned_glyphs():
@@ -93,7 +103,9 @@ def test_a_refusal_is_learned_from_a_named_dataset_and_is_kept(knowledge, tmp_pa
 
 
 def test_an_unknown_preset_is_named(kb):
-    assert kb("train", "any", "--preset", "fancy").failed_with("default, quick, compact, paper", code=2)
+    assert kb("train", "any", "--preset", "fancy").failed_with(
+        "default, quick, compact, precise, paper", code=2
+    )
 
 
 def test_the_quick_preset_makes_fewer_classes_that_still_read(knowledge, digits_file, small_model):

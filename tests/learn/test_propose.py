@@ -8,8 +8,8 @@ from kb.features.matcher import MemoryEngine
 from kb.features.matches import Matches
 from kb.learn.bindings import COLUMNS
 from kb.learn.examples import distinct, hold_out
-from kb.learn.narrow import Draft
-from kb.learn.propose import Booster, Growth
+from kb.learn.narrow import Draft, FreeGrowth
+from kb.learn.propose import Booster, Task
 from kb.learn.weigh import calibrate, refit
 
 
@@ -38,8 +38,8 @@ def test_a_grown_class_holds_its_seed_and_matches_what_its_draft_did(seed):
 
 def test_proposals_fit_their_examples():
     graphs, labels = digit_graphs(), np.arange(20) // 2
-    booster = Booster(graphs, labels, np.zeros((20, 10)))
-    booster.grow(list(range(10)) * 10, Growth(), np.random.default_rng(0))
+    booster = Booster(Task.fresh(graphs, labels, 10))
+    booster.grow(list(range(10)) * 10, FreeGrowth(), np.random.default_rng(0))
     proposals = booster.proposals
     scores = MemoryEngine([each.feature for each in proposals]).match(graphs).dense() @ [
         each.votes for each in proposals

@@ -5,7 +5,7 @@ import json
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import bundled, contents, feature_classes
+from support import bundled, contents, feature_classes, worded_classes
 
 from kb.features.matcher import MemoryEngine
 from kb.shape.describe import describe
@@ -21,7 +21,7 @@ def test_random_classes_with_wrapped_ranges_and_values_on_a_bound(knowledge, tmp
     tried, matches = [], []
 
     @settings(max_examples=40)
-    @given(st.lists(feature_classes(), min_size=4, max_size=8))
+    @given(st.lists(feature_classes() | worded_classes(), min_size=4, max_size=8))
     def agree(classes):
         result = verify(knowledge.database, classes, ShapeSettings(), glyphs)
         assert result.disagreements == []
@@ -31,6 +31,7 @@ def test_random_classes_with_wrapped_ranges_and_values_on_a_bound(knowledge, tmp
     agree()
     assert 0.1 < np.mean(matches) < 0.9
     assert any(each.wraps for feature in tried for ranges in feature.ranges.values() for each in ranges)
+    assert any(each.measurement.sources for f in tried for ranges in f.ranges.values() for each in ranges)
     assert any("bc" in feature.ranges for feature in tried)
 
 
