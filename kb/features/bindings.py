@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import product
 
-from kb.features.feature_class import PART_NAMES, FeatureClass
+from kb.features.feature_class import PART_NAMES, FeatureClass, Part
 from kb.shape.graphs import Graphs
 from kb.shape.measurements import COLUMNS
 from kb.shape.relate import relations
@@ -21,6 +21,7 @@ class Measured:
         self._own = graphs.primitives.values[self._rows]
         self._pairs = relations(graphs.primitives, glyph)
         self._lengths = graphs.edge_lengths(glyph)
+        self._members: dict[Part, list[int]] = {}
 
     def value(self, binding: Binding, owner: str, name: str) -> int:
         """The measurement `name` of the part or pair `owner`, such as `a` or `ab`."""
@@ -34,13 +35,26 @@ class Measured:
         choices = [[index for index, own in enumerate(self.kinds) if own == kind] for kind in feature.kinds]
         return [binding for binding in product(*choices) if len(set(binding)) == len(binding)]
 
+    def _members_of(self, part: Part) -> list[int]:
+        """The primitives that fit a part. They are remembered, since many classes share a part type."""
+        if (found := self._members.get(part)) is None:
+            found = [index for index, kind in enumerate(self.kinds) if kind == part.kind]
+            for bounds in part.ranges:
+                found = [index for index in found if self._own.item(index, COLUMNS[bounds.name]) in bounds]
+            self._members[part] = found
+        return found
+
     def bindings(self, feature: FeatureClass) -> list[Binding]:
-        tests = [(owner, bounds) for owner, ranges in feature.ranges.items() for bounds in ranges]
-        return [
-            binding
-            for binding in self.placements(feature)
-            if all(self.value(binding, owner, bounds.name) in bounds for owner, bounds in tests)
+        found = [
+            each for each in product(*map(self._members_of, feature.parts)) if len(set(each)) == len(each)
         ]
+        for relation in feature.relations:
+            for bounds in relation.ranges:
+                first, second, column = relation.first, relation.second, COLUMNS[bounds.name]
+                found = [
+                    each for each in found if self._pairs.item(each[first], each[second], column) in bounds
+                ]
+        return found
 
     def coverage(self, binding: Binding) -> float:
         """The share of the simplified graph's length that the bound primitives run along (§3.4.3)."""

@@ -1,63 +1,87 @@
-"""The account of one reading. It is the decision itself: its lines add up to the score."""
+"""The account of one reading. It is the decision itself: shares and prior add up to the margin."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from kb.classify.decide import decide
-from kb.classify.scores import coverage_scores
+from kb.classify.decide import Decisions, decide
+from kb.classify.scores import coverage_scores, view_scores
+from kb.classify.views import PLAIN
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine
 from kb.features.model import Model, Rule
 from kb.image.crops import Crop
-from kb.insight.key_stroke import KeyStroke, key_stroke
-from kb.insight.reasons import Reason, Seen
+from kb.insight.cutting import STEP, cut
+from kb.insight.erasing import without_each
+from kb.insight.naming import kind_of, names
+from kb.insight.reasons import Reason, Seen, Stroke
+from kb.insight.sharing import Match, Sharing, piece_weights
+from kb.reading.reading import GlyphReading, glyph_readings
 from kb.runtime.compiled import Array
 
-SHOWN, SHOWN_FOR_RUNNER_UP = 10, 2
 MISSES_TRIED = 50
 """The nearest miss is sought among this many of the classes that would favour the runner-up most."""
 
 
-class Line(NamedTuple):
-    """A line of the sum."""
-
-    name: str
+class Score(NamedTuple):
     answer: int
     runner_up: int
 
-    @property
-    def lead(self) -> int:
-        return self.answer - self.runner_up
+
+class InkPiece(NamedTuple):
+    share: int
+    """Of the margin. It is negative if the piece speaks for the runner-up."""
+    english: str
+    points: Array
+    """A polyline, (x, y) in the pixels of the glyph's crop."""
+    strongest: int | None
+    """The position in the model of the class that gave it most."""
+
+
+class KeyStroke(NamedTuple):
+    piece: InkPiece
+    read_without: str | None
+    """The answer once it is erased. None if that stays the same, or if no other piece is left."""
 
 
 class Account:
-    """The numbers of an explanation. `engine` must hold the model's classes."""
+    """The numbers of an explanation. `engine` must hold the model's classes.
 
-    def __init__(self, model: Model, engine: Engine, crop: Crop) -> None:
-        self.model, self.crop, self._engine = model, crop, engine
-        self.decisions = decide(model, engine, [crop.pixels])
+    `glyph` is a reading that this model gave, or a crop to read alone.
+    """
+
+    def __init__(self, model: Model, engine: Engine, glyph: GlyphReading | Crop) -> None:
+        self.model, self._engine = model, engine
+        if isinstance(glyph, Crop):
+            (glyph,) = glyph_readings(decide(model, engine, [glyph.pixels]), [glyph])
+        self.glyph = glyph
+        self.label, self.best, self.runner_up = glyph.label, glyph.best, glyph.runner_up
+        self.confidence, self.views, self.box = glyph.confidence, glyph.views, glyph.box
+        self._contenders = [model.labels.index(glyph.best), model.labels.index(glyph.runner_up)]
 
     @cached_property
-    def _contenders(self) -> list[int]:
-        return [int(self.decisions.answers[0]), int(self.decisions.runners_up[0])]
+    def decisions(self) -> Decisions:
+        # On a page of very many doubtful marks each had one view, where alone it would get more.
+        return decide(self.model, self._engine, [self.glyph.crop], np.inf if self.views > 1 else -1)
 
     @property
-    def label(self) -> str:
-        return self.model.labels[self._contenders[0]]
+    def score(self) -> Score:
+        return Score(*self.decisions.scores[0, self._contenders].tolist())
 
     @property
-    def runner_up(self) -> str:
-        return self.model.labels[self._contenders[1]]
+    def margin(self) -> int:
+        return self.score.answer - self.score.runner_up
 
     @property
-    def confidence(self) -> float:
-        return float(self.decisions.confidences[0])
+    def _biases(self) -> Array:
+        return self.model.biases[self._contenders] * self.views * (self.model.rule is Rule.VOTES)
 
     @property
-    def views(self) -> int:
-        return int(self.decisions.views[0])
+    def prior(self) -> int:
+        """The part of the margin that no ink gave."""
+        return int(self._biases[0] - self._biases[1])
 
     @cached_property
     def seen(self) -> list[Seen]:
@@ -83,13 +107,62 @@ class Account:
             counted[matched[scores.argmax()], side] = scores.max()
         return counted
 
+    def _matches(self) -> Iterator[Match]:
+        by_votes = self.model.rule is Rule.VOTES
+        votes = self.model.votes[:, self._contenders] if by_votes else self._counted
+        leads = votes[:, 0] - votes[:, 1]
+        for seen, matched in list(zip(self.seen, self._matched, strict=True))[0 if by_votes else -1 :]:
+            for position in np.flatnonzero(matched & (leads != 0)).tolist():
+                feature = self.model.classes[position]
+                bindings = seen.measured.bindings(feature)
+                if not by_votes and (widest := seen.measured.best(bindings)):
+                    bindings = [widest]
+                yield Match(position, feature, seen, bindings, int(leads[position]))
+
+    def _weights(self, pieces: list[Array]) -> Array:
+        graphs = PLAIN.graphs([self.glyph.crop, *without_each(self.glyph.crop, pieces)], self.model.shape)
+        matches, scores = view_scores(self.model, self._engine, graphs)
+        margins = scores[:, self._contenders] @ (1, -1)
+        return piece_weights(matches.dense()[1:].T, margins[0] - margins[1:])
+
+    @cached_property
+    def ink(self) -> list[InkPiece]:
+        """At most eight pieces, the greatest share first."""
+        graphs, crop = self.seen[0].graphs, self.glyph.crop
+        size = max(crop.shape) - 2 * self.glyph.rim
+        pieces = cut(graphs.in_crop(0, graphs.vertices(0)), graphs.edges(0), size)
+        # A dot has no edges.
+        pieces = pieces or [np.tile((np.array(crop.shape[::-1]) - 1) / 2, (2, 1))]
+        sharing = Sharing(pieces, list(self._matches()), self._weights(pieces), STEP * size)
+        skeleton = np.concatenate(pieces)
+        ink: list[InkPiece] = []
+        for index, share in sorted(enumerate(sharing.shares), key=lambda each: -each[1]):
+            taken = {piece.english for piece in ink}
+            name = next(
+                each for each in names(pieces[index], sharing.givers(index), skeleton) if each not in taken
+            )
+            ink.append(InkPiece(share, name, pieces[index], sharing.strongest_class(index)))
+        return ink
+
+    @cached_property
+    def key_stroke(self) -> KeyStroke:
+        """The piece with the greatest share, and what the rest reads as."""
+        first, *others = self.ink
+        if not others:
+            return KeyStroke(first, None)
+        rest = without_each(self.glyph.crop, [piece.points for piece in self.ink])[0]
+        (label,) = decide(self.model, self._engine, [rest]).labels
+        return KeyStroke(first, None if label == self.best else label)
+
+    @cached_property
+    def _shown(self) -> list[int]:
+        positions = dict.fromkeys(piece.strongest for piece in self.ink if piece.strongest is not None)
+        return sorted(positions, key=lambda each: self._counted[each, 1] - self._counted[each, 0])
+
     @cached_property
     def reasons(self) -> list[Reason]:
-        """The classes shown, by their vote for the answer less their vote for the runner-up."""
-        leads = self._counted[:, 0] - self._counted[:, 1]
-        order = np.argsort(-leads, kind="stable")
-        against = order[leads[order] < 0][-SHOWN_FOR_RUNNER_UP:]
-        return [self._reason(each) for each in [*order[leads[order] > 0][: SHOWN - len(against)], *against]]
+        """The class that gave most to each piece, by its vote for the answer less that for the runner-up."""
+        return [self._reason(position) for position in self._shown]
 
     def _reason(self, position: int) -> Reason:
         views, feature = np.flatnonzero(self._matched[:, position]), self.model.classes[position]
@@ -99,56 +172,42 @@ class Account:
         return seen.reason(feature, binding, self._counted[position], len(views))
 
     @cached_property
-    def key_stroke(self) -> KeyStroke | None:
-        return key_stroke(self.decisions, self._engine, self.seen[0], self.crop.pixels)
-
-    @cached_property
     def nearest_miss(self) -> Reason | None:
         """Of the classes that would favour the runner-up most, the one that came closest to matching."""
         votes, plain = self.model.votes[:, self._contenders], self.seen[0]
         leads = np.where(self._matched.any(axis=0), 0, votes[:, 0] - votes[:, 1])
-        misses = [
-            (*closest, position)
-            for position in np.argsort(leads, kind="stable")[:MISSES_TRIED]
-            if leads[position] < 0 and (closest := plain.closest(self.model.classes[position]))
-        ]
-        if not misses:
-            return None
-        _, binding, position = min(misses, key=lambda miss: miss[0])
-        return plain.reason(self.model.classes[position], binding, votes[position], 0)
-
-    @property
-    def lines(self) -> list[Line]:
-        """Each class shown, the rest and the bias. They add up to `score`."""
-        shown = [Line(reason.key, reason.vote, reason.runner_up_vote) for reason in self.reasons]
-        rest = self._counted.sum(axis=0) - np.sum([line[1:] for line in shown], axis=0, dtype=int)
-        others = int(self._matched.any(axis=0).sum()) - len(shown)
-        biases = self.model.biases[self._contenders] * self.views * (self.model.rule is Rule.VOTES)
-        return [*shown, Line(f"{others:,} other classes", *rest.tolist()), Line("bias", *biases.tolist())]
-
-    @property
-    def score(self) -> Line:
-        """As the recognizer found it. Its `lead` is the margin."""
-        return Line("score", *self.decisions.scores[0, self._contenders].tolist())
+        least, nearest = np.inf, None
+        for position in np.argsort(leads, kind="stable")[:MISSES_TRIED]:
+            if leads[position] < 0 and (closest := plain.closest(self.model.classes[position], least)):
+                least, nearest = closest[0], (self.model.classes[position], closest[1], votes[position])
+        return plain.reason(*nearest, 0) if nearest else None
 
     @property
     def share_shown(self) -> float | None:
-        """The share of the margin that the classes shown carry. None in a tie."""
-        return sum(reason.lead for reason in self.reasons) / self.score.lead if self.score.lead else None
+        """The share of the margin that `reasons` carry. None in a tie."""
+        return sum(reason.lead for reason in self.reasons) / self.margin if self.margin else None
 
     def to_json(self) -> dict[str, Any]:
-        offset, key, (*_, rest, bias) = self.crop.box[:2], self.key_stroke, self.lines
+        placed, (key, read_without) = self.glyph.in_source, self.key_stroke
         return {
             "label": self.label,
+            "best": self.best,
             "runner_up": self.runner_up,
-            "confidence": round(self.confidence, 4),
-            "box": list(self.crop.box),
+            "confidence": self.confidence,
+            "box": list(self.box),
             "views": self.views,
-            "key_stroke": key and key.stroke.to_json(offset) | {"read_without": key.read_without},
-            "classes": [reason.to_json(offset) for reason in self.reasons],
-            "rest": rest[1:],
-            "bias": bias[1:],
-            "score": self.score[1:],
+            "margin": self.margin,
+            "prior": self.prior,
+            "ink": [
+                {"share": share, "english": english, "points": placed(points).round(1).tolist()}
+                for share, english, points, _ in self.ink
+            ],
+            "key_stroke": Stroke("", kind_of(key.points), key.points).to_json(placed)
+            | {"read_without": read_without},
+            "classes": [reason.to_json(placed) for reason in self.reasons],
+            "rest": np.delete(self._counted, self._shown, axis=0).sum(axis=0).tolist(),
+            "bias": self._biases.tolist(),
+            "score": list(self.score),
             "share_shown": self.share_shown,
-            "nearest_miss": self.nearest_miss and self.nearest_miss.to_json(offset),
+            "nearest_miss": self.nearest_miss and self.nearest_miss.to_json(placed),
         }

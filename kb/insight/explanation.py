@@ -1,15 +1,17 @@
-"""Why one glyph was read as it was: as text, a page or a picture."""
+"""Why glyphs were read as they were: as text, a page or a picture."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kb.features.matches import Engine
 from kb.features.model import Model
 from kb.image.crops import Crop
-from kb.insight.presentation import Presentation
+from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation, title
 from kb.insight.terminal import explanation_text
-from kb.runtime.compiled import Array
+from kb.reading.reading import GlyphReading
 from kb.runtime.errors import UsageError
 from kb.runtime.outputs import Outputs
 
@@ -25,30 +27,41 @@ def file_form(path: str | Path) -> str:
     return form
 
 
-class Explanation(Presentation):
-    """Print it, `save` it as a picture or a page, or let a notebook draw it.
+class _Shown(ABC):
+    """One glyph's explanation or a page's. Either is a sequence of explanations."""
 
-    `inputs` are the files that it was made from.
-    """
+    _inputs: tuple[Path, ...]
 
-    def __init__(
-        self,
-        model: Model,
-        engine: Engine,
-        crop: Crop,
-        image: Array | None = None,
-        inputs: tuple[Path, ...] = (),
-    ) -> None:
-        super().__init__(model, engine, crop, image)
-        self._inputs = inputs
+    @property
+    @abstractmethod
+    def _each(self) -> Sequence["Explanation"]: ...
 
-    def text(self, width: int = 100) -> str:
-        return explanation_text(self, width)
+    @property
+    def _titled(self) -> list[tuple[str, Presentation]]:
+        return [(title(why, number, len(self)), why) for number, why in enumerate(self, 1)]
+
+    def __iter__(self) -> Iterator["Explanation"]:
+        return iter(self._each)
+
+    def __len__(self) -> int:
+        return len(self._each)
+
+    def __getitem__(self, index: int) -> "Explanation":
+        return self._each[index]
+
+    def texts(self, width: int = 100, details: bool = False) -> Iterator[str]:
+        """Each glyph's text, as it is worked out."""
+        return (explanation_text(heading, why, width, details) for heading, why in self._titled)
+
+    def text(self, width: int = 100, details: bool = False) -> str:
+        """With `details`, also the stages, and the classes with their keys, ranges and Cypher."""
+        return "\n\n".join(self.texts(width, details))
 
     def page(self) -> "Page":
         from kb.insight.pages import Drawings, render
 
-        return replace(render("explanation.html", Drawings(), it=self), inputs=self._inputs)
+        page = render("explanation.html", Drawings(), glyphs=self._titled, pen=PEN, radius=BADGE_RADIUS)
+        return replace(page, inputs=self._inputs)
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a `.png`, `.svg` or `.html` file. With `force`, it may replace one that is not our output."""
@@ -59,7 +72,7 @@ class Explanation(Presentation):
             from kb.insight.figure import figure_bytes
 
             with Outputs(self._inputs, force).writing(path) as scratch:
-                scratch.write_bytes(figure_bytes(self, form))
+                scratch.write_bytes(figure_bytes(self._titled, form))
 
     def _repr_html_(self) -> str:
         return self.page()._repr_html_()
@@ -67,5 +80,43 @@ class Explanation(Presentation):
     def __str__(self) -> str:
         return self.text()
 
+
+class Explanation(Presentation, _Shown):
+    """Of one glyph. Print it, `save` it as a picture or a page, or let a notebook draw it.
+
+    `inputs` are the files that it was made from.
+    """
+
+    def __init__(
+        self, model: Model, engine: Engine, glyph: GlyphReading | Crop, inputs: tuple[Path, ...] = ()
+    ) -> None:
+        super().__init__(model, engine, glyph)
+        self._inputs = inputs
+
+    @property
+    def _each(self) -> Sequence["Explanation"]:
+        return [self]
+
     def __repr__(self) -> str:
         return f"<Explanation: {self.headline}>"
+
+
+class Explanations(_Shown):
+    """Of a page's glyphs, in reading order. Each is worked out when it is first wanted."""
+
+    def __init__(self, explanations: Sequence[Explanation], inputs: tuple[Path, ...] = ()) -> None:
+        self._explanations, self._inputs = explanations, inputs
+
+    @property
+    def _each(self) -> Sequence[Explanation]:
+        return self._explanations
+
+    @property
+    def headline(self) -> str:
+        return f"Explained {len(self):,} glyphs."
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [why.to_json() for why in self]
+
+    def __repr__(self) -> str:
+        return f"<Explanations of {len(self):,} glyphs>"

@@ -1,24 +1,26 @@
-"""An explanation as one PNG or SVG figure."""
+"""Explanations as one PNG or SVG figure."""
 
 import io
 import warnings
-from textwrap import fill
+from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, VERMILION, Picture
-from kb.insight.presentation import Presentation
-from kb.insight.reasons import Reason
+from kb.insight.pictures import INK_OPACITY, SIDE
+from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation
+from kb.runtime.errors import UsageError
 from kb.runtime.text import printable
 
 # Lengths are in points, from the top left.
-WIDTH, MARGIN, GAP = 1000, 20, 12
-COLUMN = (WIDTH - 2 * MARGIN) / 2
-STAGE, THUMBNAIL = 130, 96
-LINE_SPACING = 1.3
-GREY = "#555555"
+WIDTH, MARGIN, PICTURE = 820, 20, 300
+LINE_SPACING = 1.35
+LETTER = 0.56
+"""The mean width of a letter, over its size."""
+MOST_GLYPHS = 60
+"""A figure of more is over 30,000 pixels high, which many viewers will not open."""
 SETTINGS: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "kb"}
 """Labels stay text, and the same explanation gives the same bytes."""
 
@@ -31,22 +33,22 @@ class _Sheet:
         self._axes = self.figure.add_axes((0, 0, 1, 1))
         self._axes.set_axis_off()
 
-    def text(self, x: float, y: float, text: str, size: float = 9, columns: int = 200, **style: Any) -> float:
-        """Returns where the text ends."""
-        lines = [
-            fill(line, columns, subsequent_indent=" " * 4 * line.startswith((" ", "WHERE")))
-            for line in printable(text).splitlines()
-        ]
-        rows = "\n".join(lines).splitlines()
+    def text(self, x: float, y: float, text: str, size: float, **style: Any) -> float:
+        """Wrapped at the right margin. Returns where it ends."""
+        letter = LETTER * size * (1.1 if style.get("weight") == "bold" else 1)
+        rows = wrap(printable(text), int((WIDTH - MARGIN - x) / letter))
         for number, row in enumerate(rows):
             self._axes.text(x, y + size * (1 + number * LINE_SPACING), row, size=size, **style)
-        return y + size * LINE_SPACING * len(rows) + 3
+        return y + size * LINE_SPACING * len(rows) + 4
 
-    def picture(self, x: float, y: float, side: float, picture: Picture) -> float:
-        pixels, scale = picture.backdrop.pixels, side / SIDE
-        box = (x, x + side, y + side, y)
+    def badge(self, x: float, y: float, number: str, colour: str, radius: float) -> None:
+        self._axes.plot(x, y, "o", markersize=2 * radius, color="white", mec=colour, mew=radius / 4)
+        self._axes.text(x, y, number, size=1.2 * radius, ha="center", va="center_baseline", weight="bold")
+
+    def picture(self, x: float, y: float, why: Presentation) -> float:
+        scale, box = PICTURE / SIDE, (x, x + PICTURE, y + PICTURE, y)
         self._axes.imshow(
-            pixels,
+            why.backdrop.pixels,
             "gray",
             vmin=0,
             vmax=255,
@@ -55,72 +57,45 @@ class _Sheet:
             aspect="auto",
             interpolation="bilinear",
         )
-        self._axes.plot([x, x + side, x + side, x, x], [y, y, y + side, y + side, y], color="#dddddd", lw=0.6)
-        for mark in picture.marks:
-            xs, ys = (mark.points * scale + (x, y)).T
-            width = mark.width * scale
-            if mark.joined:
-                self._axes.plot(xs, ys, color=mark.colour, lw=width, solid_capstyle="round")
-            else:
-                self._axes.plot(xs, ys, "o", color=mark.colour, markersize=width, markeredgewidth=0)
-            if mark.name:
-                disc = {"boxstyle": "circle,pad=0.15", "color": mark.colour}
-                left, top = mark.name_place * scale + (x, y)
-                self._axes.text(
-                    left, top, mark.name, size=7, color="white", ha="center", va="center", bbox=disc
-                )
-        return y + side
+        for number, colour, points, badge in why.drawn[::-1]:
+            self._axes.plot(
+                *(points * scale + (x, y)).T, color=colour, lw=PEN * scale, solid_capstyle="round"
+            )
+            left, top = badge * scale + (x, y)
+            self.badge(left, top, str(number), colour, BADGE_RADIUS * scale)
+        return y + PICTURE
 
     def cut_at(self, height: float) -> None:
         self._axes.set(xlim=(0, WIDTH), ylim=(height, 0))
         self.figure.set_size_inches(WIDTH / 72, height / 72)
 
 
-def _card(sheet: _Sheet, x: float, top: float, explanation: Presentation, reason: Reason) -> float:
-    bottom = sheet.picture(x, top, THUMBNAIL, explanation.picture(reason.strokes))
-    x += THUMBNAIL + 8
-    y = sheet.text(x, top, explanation.caption(reason), 9, 66, weight="bold")
-    y = sheet.text(x, y, reason.english, 8.5, 80)
-    for holds, colour in ((False, VERMILION), (True, GREY)):
-        if checks := [str(check).replace(" ", "\0") for check in reason.checks if check.holds is holds]:
-            y = sheet.text(x, y, fill("; ".join(checks), 88).replace("\0", " "), 7.5, color=colour)
-    return max(bottom, sheet.text(x, y, reason.cypher, 6.5, 92, family="monospace", color=GREY)) + GAP
+def _glyph(sheet: _Sheet, top: float, title: str, why: Presentation) -> float:
+    top = sheet.text(MARGIN, top, title, 16, weight="bold") + 6
+    x = 2 * MARGIN + PICTURE
+    y = sheet.text(x, top, why.paragraph, 12.5) + 10
+    for row in why.rows:
+        weight = "bold" if row == why.rows[-1] else "normal"
+        if row.number:
+            sheet.badge(x + 8, y + 7, row.number, row.colour, 7)
+        sheet.text(x + 68, y, f"{row.share:+,}", 10.5, ha="right", weight=weight)
+        y = sheet.text(x + 78, y, row.english, 10.5, weight=weight)
+    return max(y, sheet.picture(MARGIN, top, why)) + MARGIN
 
 
-def _top(sheet: _Sheet, explanation: Presentation) -> float:
-    """The answer, the stages, the key stroke and the sum."""
-    top = sheet.text(MARGIN, MARGIN, explanation.headline, 18, 90, weight="bold")
-    key, pictures = explanation.key_stroke, dict(explanation.stages)
-    if key:
-        pictures["key stroke"] = explanation.picture([key.stroke])
-    y = top = top + GAP
-    for number, (name, picture) in enumerate(pictures.items()):
-        x = MARGIN + number * (STAGE + 6)
-        y = sheet.text(x, sheet.picture(x, top, STAGE, picture) + 2, name, 10)
-    for number, (kind, (colour, _, _)) in enumerate(KIND_STYLES.items()):
-        sheet.text(MARGIN + 3 * (STAGE + 6) + number * 44, y - 3, kind.word, 8, color=colour, weight="bold")
-    y = sheet.text(MARGIN, y + GAP, f"{key or ''}\n{explanation.summary}".strip(), 10.5, 120)
-
-    for row in explanation.table:
-        weight = "bold" if row[0] in ("", "score") else "normal"
-        for x, cell in zip((850, 895, 938, WIDTH - MARGIN), row, strict=True):
-            bottom = sheet.text(x - 30 * (x == 850), top, cell, 8.5, ha="right", weight=weight)
-        top = bottom - 1
-    return max(y, top)
-
-
-def figure_bytes(explanation: Presentation, form: str) -> bytes:
-    """`form` is `png` or `svg`."""
+def figure_bytes(glyphs: Sequence[tuple[str, Presentation]], form: str) -> bytes:
+    """Each explanation under its title. `form` is `png` or `svg`."""
+    if len(glyphs) > MOST_GLYPHS:
+        raise UsageError(
+            f"a picture holds at most {MOST_GLYPHS} glyphs, and the page has {len(glyphs):,}; "
+            "save it as .html, or choose with --at or --region"
+        )
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        sheet = _Sheet()
-        y = _top(sheet, explanation)
-        for title, reasons in explanation.sections.items():
-            y = sheet.text(MARGIN, y + 4, title, 13, 130, weight="bold") + 4
-            for first in range(0, len(reasons), 2):
-                pair = enumerate(reasons[first : first + 2])
-                y = max([_card(sheet, MARGIN + side * COLUMN, y, explanation, each) for side, each in pair])
-        sheet.cut_at(y + MARGIN)
+        sheet, y = _Sheet(), float(MARGIN)
+        for title, why in glyphs:
+            y = _glyph(sheet, y, title, why)
+        sheet.cut_at(y)
         content = io.BytesIO()
         sheet.figure.savefig(
             content, format=form, dpi=110, metadata={"Date": None} if form == "svg" else None

@@ -1,6 +1,6 @@
 """One class held against one glyph: the strokes that it binds, and their measurements against its ranges."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +12,9 @@ from kb.runtime.compiled import Array
 from kb.shape.graphs import Graphs
 from kb.shape.measurements import MISSING, Kind
 
+Placing = Callable[[Array], Array]
+"""From a crop's pixels to the source image's."""
+
 
 class Stroke(NamedTuple):
     part: str
@@ -19,9 +22,8 @@ class Stroke(NamedTuple):
     points: Array
     """(x, y) in the pixels of the glyph's crop."""
 
-    def to_json(self, offset: tuple[int, int]) -> dict[str, Any]:
-        """`offset` is where the crop lies in the source image."""
-        return {"part": self.part, "kind": self.kind.word, "points": (self.points + offset).round(1).tolist()}
+    def to_json(self, placed: Placing) -> dict[str, Any]:
+        return {"part": self.part, "kind": self.kind.word, "points": placed(self.points).round(1).tolist()}
 
 
 class Check(NamedTuple):
@@ -87,10 +89,10 @@ class Reason:
     def lead(self) -> int:
         return self.vote - self.runner_up_vote
 
-    def to_json(self, offset: tuple[int, int]) -> dict[str, Any]:
+    def to_json(self, placed: Placing) -> dict[str, Any]:
         plain = ("key", "vote", "runner_up_vote", "views", "view", "english", "cypher")
         return {name: getattr(self, name) for name in plain} | {
-            "strokes": [stroke.to_json(offset) for stroke in self.strokes],
+            "strokes": [stroke.to_json(placed) for stroke in self.strokes],
             "checks": [
                 {"name": each.name, "value": None if each.value == MISSING else each.value}
                 | {"low": each.bounds.low, "high": each.bounds.high, "holds": each.holds}
@@ -118,15 +120,18 @@ class Seen:
             for bounds in ranges:
                 yield Check(owner, bounds, self.measured.value(binding, owner, bounds.name))
 
-    def closest(self, feature: FeatureClass) -> tuple[float, Binding] | None:
-        """The least summed shortfall of any placement. None if the glyph lacks the kinds of stroke."""
-        return min(
-            (
-                (sum(check.shortfall for check in self._checks(feature, binding)), binding)
-                for binding in self.measured.placements(feature)
-            ),
-            default=None,
-        )
+    def closest(self, feature: FeatureClass, limit: float) -> tuple[float, Binding] | None:
+        """The least summed shortfall of any placement. None if there is none below `limit`."""
+        best: tuple[float, Binding] | None = None
+        for binding in self.measured.placements(feature):
+            total = 0.0
+            for check in self._checks(feature, binding):
+                total += check.shortfall
+                if total >= (best[0] if best else limit):
+                    break
+            else:
+                best = total, binding
+        return best
 
     def reason(self, feature: FeatureClass, binding: Binding, votes: Array, views: int) -> Reason:
         """`votes` are those for the answer and for the runner-up."""

@@ -1,25 +1,28 @@
 """An explanation in plain characters, which survive pipes, logs and any terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
-from textwrap import indent, wrap
+from textwrap import fill, indent, wrap
 
 import numpy as np
 
-from kb.insight.pictures import KIND_STYLES, SIDE, Picture
-from kb.insight.presentation import Presentation
+from kb.insight.pictures import KIND_STYLES, SIDE, Mark, Picture
+from kb.insight.presentation import PEN, Presentation
 from kb.runtime.compiled import Array
 from kb.runtime.text import printable
 
-COLUMNS, ROWS = 20, 10
-"""Of one picture. A character is about twice as high as wide, and four pictures fit in 80 columns."""
+SMALL, LARGE = 20, 36
+"""Columns of a picture. Four small ones fit in 80, and in a large one each piece has several characters."""
+NARROWEST = 30
+"""Columns of prose, however narrow the terminal."""
 
 
-def sketch(picture: Picture) -> list[str]:
-    grid = np.full((ROWS, COLUMNS), " ")
+def sketch(picture: Picture, columns: int = SMALL) -> list[str]:
+    rows = columns // 2  # A character is about twice as high as wide.
+    grid = np.full((rows, columns), " ")
 
     def plot(points: Array, character: str) -> None:
-        x, y = np.clip(points * (COLUMNS, ROWS) // SIDE, 0, (COLUMNS - 1, ROWS - 1)).astype(int).T
+        x, y = np.clip(points * (columns, rows) // SIDE, 0, (columns - 1, rows - 1)).astype(int).T
         grid[y, x] = character
 
     backdrop = picture.backdrop
@@ -28,39 +31,48 @@ def sketch(picture: Picture) -> list[str]:
     for mark in picture.marks:
         plot(mark.points, mark.character)
         for start, end in pairwise(mark.points) if mark.joined else ():
-            plot(np.linspace(start, end, 2 * COLUMNS), mark.character)
+            plot(np.linspace(start, end, 2 * columns), mark.character)
     return ["".join(row) for row in grid]
 
 
 def _side_by_side(blocks: Sequence[Sequence[str]]) -> str:
     rows = zip_longest(*blocks, fillvalue="")
-    return "\n".join("".join(cell.ljust(COLUMNS) for cell in row).rstrip() for row in rows)
+    return "\n".join("".join(cell.ljust(SMALL) for cell in row).rstrip() for row in rows)
 
 
-def _sum(explanation: Presentation) -> str:
-    rows = explanation.table
-    width = max(len(cell) for row in rows for cell in row[1:]) + 2
+def _pieces(why: Presentation) -> str:
+    # The points of a piece are closer together than characters are, so they need no joining.
+    marks = [Mark(each.points, each.colour, str(each.number), PEN, joined=False) for each in why.drawn[::-1]]
+    rows = sketch(Picture(why.backdrop, tuple(marks)), LARGE)
+    return "\n".join(row.rstrip() for row in rows).strip("\n")
+
+
+def _sum(why: Presentation, width: int) -> str:
+    digits = max(len(f"{row.share:+,}") for row in why.rows)
     return "\n".join(
-        name.ljust(COLUMNS) + "".join(cell.rjust(width) for cell in cells) for name, *cells in rows
+        fill(
+            printable(row.english),
+            width,
+            initial_indent=f"{row.number:>2}  {row.share:>+{digits},}  ",
+            subsequent_indent=" " * (digits + 6),
+        )
+        for row in why.rows
     )
 
 
-def explanation_text(explanation: Presentation, width: int) -> str:
-    def beside(picture: Picture, *paragraphs: str) -> str:
-        lines = [line for each in paragraphs for line in wrap(each, max(30, width - COLUMNS - 1))]
-        return _side_by_side([sketch(picture), [f" {line}" for line in lines]])
-
+def _details(why: Presentation, width: int) -> Iterator[str]:
     legend = "  ".join(f"{character} {kind.word}" for kind, (_, character, _) in KIND_STYLES.items())
-    stages = [[f"  {name}", *sketch(picture)] for name, picture in explanation.stages.items()]
-    blocks = [explanation.headline, f"{_side_by_side(stages)}\n{legend.rjust(len(stages) * COLUMNS)}"]
-    if key := explanation.key_stroke:
-        blocks.append(beside(explanation.picture([key.stroke]), str(key)))
-    for title, reasons in explanation.sections.items():
-        blocks.append(f"== {title} ==")
-        for reason in reasons:
-            words = explanation.caption(reason), reason.english, "; ".join(map(str, reason.checks))
-            blocks.append(
-                f"{beside(explanation.picture(reason.strokes), *words)}\n{indent(reason.cypher, '    ')}"
-            )
-    ending = "\n".join(wrap(f"{explanation.headline} {explanation.summary}", width))
-    return printable("\n\n".join([*blocks, "== The sum ==", _sum(explanation), ending]))
+    stages = [[f"  {name}", *sketch(picture)] for name, picture in why.stages.items()]
+    yield f"{_side_by_side(stages)}\n{legend.rjust(len(stages) * SMALL)}"
+    yield fill(why.note, width)
+    for heading, reason in why.details:
+        words = why.caption(reason), reason.english, "; ".join(map(str, reason.checks))
+        lines = [f" {line}" for each in words for line in wrap(each, max(NARROWEST, width - SMALL - 1))]
+        card = _side_by_side([sketch(why.picture(reason.strokes)), lines])
+        yield f"== {heading} ==\n{card}\n{indent(reason.cypher, '    ')}"
+
+
+def explanation_text(title: str, why: Presentation, width: int, details: bool) -> str:
+    width = max(NARROWEST, width)
+    blocks = [title, _pieces(why), fill(printable(why.paragraph), width), _sum(why, width)]
+    return printable("\n\n".join([*blocks, *(_details(why, width) if details else ())]))

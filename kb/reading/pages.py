@@ -12,7 +12,7 @@ from kb.image.paper import page_ink
 from kb.image.ranks import median
 from kb.line.marks import find_marks
 from kb.page.layout import Word, laid_out
-from kb.page.pieces import Piece, find_pieces
+from kb.page.pieces import RIM, Piece, find_pieces
 from kb.page.rules import without_rules
 from kb.page.small import closer_look
 from kb.page.specks import glyph_sized
@@ -75,6 +75,13 @@ def _better_way_up(pieces: Sequence[Piece], judge: Judge) -> int:
     return int(costs.argmin()) if len(sample) > 1 and costs.min() < 0.7 * costs[0] else 0
 
 
+def _rim(mark: Piece) -> float:
+    """A mark that a search cut out is drawn at the search's own scale, and with half the rim."""
+    if mark.pixels.shape == (mark.height + 2 * RIM, mark.width + 2 * RIM):
+        return RIM
+    return RIM / 2 * min(len(mark.pixels) / (mark.height + RIM), mark.pixels.shape[1] / (mark.width + RIM))
+
+
 class _Page:
     def __init__(self, grey: Array, turns: int, judge: Judge, shrink: int | None = None) -> None:
         self._turns, self._shape = turns, np.rot90(grey, turns).shape
@@ -90,7 +97,7 @@ class _Page:
         readings = glyph_readings(decisions, [Crop(mark.pixels, mark.box) for mark in tall], chances)
         sized = glyph_sized(tall, odds < REFUSAL_ODDS, ink.pixels.shape)
         self.glyphs = {
-            mark: replace(reading, label=None) if refused else reading
+            mark: replace(reading, label=None if refused else reading.label, turns=turns, rim=_rim(mark))
             for mark, reading, refused, counts in zip(tall, readings, is_refused, sized, strict=True)
             if counts
         }

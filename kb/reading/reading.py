@@ -43,10 +43,23 @@ class GlyphReading:
     runner_up: str
     evidence: tuple[Evidence, ...]
     crop: Array = field(repr=False, compare=False)
-    """The ink that was read."""
+    """The ink that was read, upright."""
+    views: int = 1
+    """How many it was read in."""
+    turns: int = 0
+    """Quarter turns anticlockwise from the source to the crop."""
+    rim: float = 0.0
+    """Pixels of the crop that lie outside the box on each side."""
+
+    def in_source(self, points: Array) -> Array:
+        """From (x, y) in the crop's pixels to the source's."""
+        across, down = ((points + 0.5 - self.rim) / (np.array(self.crop.shape[::-1]) - 2 * self.rim)).T
+        for _ in range(self.turns):
+            across, down = 1 - down, across
+        return np.column_stack([across, down]) * self.box[2:] + self.box[:2] - 0.5
 
     def to_json(self) -> dict[str, Any]:
-        record = {name: value for name, value in vars(self).items() if name != "crop"}
+        record = {name: getattr(self, name) for name in ("label", "confidence", "box", "best", "runner_up")}
         return record | {"box": list(self.box), "evidence": [vars(each) for each in self.evidence]}
 
 
@@ -189,8 +202,9 @@ def glyph_readings(
     strongest = _strongest(decisions.match_counts(), model.votes, answers, runners_up)
     confidences = decisions.confidences * chances
     readings = []
-    for crop, rows, answer, runner_up, confidence in zip(
-        crops, *(each.tolist() for each in (strongest, answers, runners_up, confidences)), strict=True
+    columns = strongest, answers, runners_up, confidences, decisions.views
+    for crop, rows, answer, runner_up, confidence, views in zip(
+        crops, *(each.tolist() for each in columns), strict=True
     ):
         evidence = tuple(
             Evidence(feature.key, vote, against, _sentence(feature))
@@ -199,7 +213,7 @@ def glyph_readings(
         )
         best, second = model.labels[answer], model.labels[runner_up]
         readings.append(
-            GlyphReading(best, round(confidence, 4), crop.box, best, second, evidence, crop.pixels)
+            GlyphReading(best, round(confidence, 4), crop.box, best, second, evidence, crop.pixels, views)
         )
     return readings
 

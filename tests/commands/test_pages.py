@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -117,8 +118,8 @@ def test_what_is_stored_is_a_reading_and_never_a_label(kb, knowledge, model_file
     assert rows == [{"given": None, "read": digit, "number": outcome.out.strip()} for digit in "56"]
 
 
-def test_explain_takes_one_glyph_of_a_page(kb, folder):
-    assert "Read as 3" in kb("explain", folder / "a.png").out
+def test_explain_takes_every_glyph_of_a_page_or_one(kb, folder):
+    assert re.findall(r"Glyph \d of 7.*Read as (\d)", kb("explain", folder / "a.png").out) == list("3142708")
     outcome = kb("explain", folder / "a.png", "--at", "5")
     assert "Read as 7" in outcome.out
     assert "glyph 5 of 7" in outcome.err
