@@ -31,7 +31,8 @@ TRIES = 30
 
 def random_stretch(skeleton: nx.Graph, wanted: float, random: np.random.Generator) -> Array:
     """An unbranched stretch of this length, from anywhere on the skeleton. It may overlap the piece."""
-    nodes, longest = list(skeleton), (-1.0, [])
+    nodes = list(skeleton)
+    longest: tuple[float, list[Any]] = (-1.0, [])
     for _ in range(TRIES):
         walk, reach = [nodes[random.integers(len(nodes))]], 0.0
         visited = set(walk)
@@ -66,7 +67,7 @@ def changes(recognizer: kb.Recognizer, crops: Sequence[Crop]) -> dict[str, Any]:
         rests = erasures(why, random)
         changed.append([label != why.label for label in decide(model, engine, rests).labels])
         removed.append([1 - rest.sum() / crop.pixels.sum() for rest in rests])
-    columns = {"first": np.s_[:, 0], "last": np.s_[:, 1], "random": np.s_[:, 2:]}
+    columns: dict[str, Any] = {"first": np.s_[:, 0], "last": np.s_[:, 1], "random": np.s_[:, 2:]}
     return {
         name: {"changed": percent(np.array(changed)[own]), "ink": percent(np.array(removed)[own])}
         for name, own in columns.items()

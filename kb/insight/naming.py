@@ -15,7 +15,7 @@ WHOLE = 0.6
 """A piece with this share of a primitive goes by its name. One with less is a part of it."""
 LINKS = {Kind.CONVEX: "along", Kind.CONCAVE: "beside"}
 """These are edges of the ink, so a piece is never one of them."""
-STRAIGHT = 0.93
+STRAIGHT = 0.95
 """A line's ends are at least this share of its length apart."""
 SHORT, LONG = 0.3, 0.55
 """Shares of the glyph's size."""

@@ -104,9 +104,11 @@ def test_pieces_are_named_by_part_types_or_else_by_their_shape():
     assert "the short upright line on the left, part of an upright line" in [each.english for each in it.ink]
     assert it.paragraph.startswith("A 1 and not a")
     assert "mostly because of the level line at the bottom (1)." in it.paragraph
-    assert {piece.english for piece in explain(DASH, known_model(), single=True).ink} >= {
-        "the short level line on the left",
-        "the short level line on the right",
+    free = replace(known_model(), votes=np.array([[30, -30], [0, 0], [0, 0], [0, 0], [0, 0]]))
+    assert {piece.english for piece in explain(PICTURES["bar"][1], free, single=True).ink} == {
+        "the upright line at the top",
+        "the upright line in the middle",
+        "the upright line at the bottom",
     }
 
 
