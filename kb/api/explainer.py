@@ -32,7 +32,7 @@ def explain(
     options = Options(single, listed(region))
     chosen = _page(image, page, options)
     recognizer = Recognizer.load(model)
-    (reading,) = recognizer._readings([chosen], options, images=False)
+    (reading,) = recognizer.read_batch([chosen], options, images=False)
     if reading.error:
         raise KbError(reading.error)
     if not (glyphs := reading.glyphs):

@@ -89,7 +89,7 @@ class Recognizer:
             pages = [Page(None, 1, grey_array(image))]
         if len(pages) > 1:
             raise KbError(f"{image} holds several pages or images; use read_all")
-        (reading,) = self._readings(pages, options)
+        (reading,) = self.read_batch(pages, options)
         if reading.error:
             raise KbError(reading.error)
         return reading
@@ -112,7 +112,7 @@ class Recognizer:
         in_memory = self._make_engine is MemoryEngine
         if scheduler is not None and not in_memory:
             raise UsageError("a scheduler's workers match in memory, so it cannot go with the Cypher engine")
-        read, waiting = partial(self._readings, options=options, images=images), batches(paths, options)
+        read, waiting = partial(self.read_batch, options=options, images=images), batches(paths, options)
         if scheduler is not None:
             return chain.from_iterable(on_dask(read, waiting, scheduler))
         first = list(islice(waiting, 1))
@@ -120,7 +120,7 @@ class Recognizer:
         is_cut = any(isinstance(item, Page) and item.crop for batch in first for item in batch)
         if is_cut or not in_memory:
             return chain.from_iterable(streamed(read, chain(first, waiting)))
-        work = partial(Recognizer._readings, options=options, images=images)
+        work = partial(Recognizer.read_batch, options=options, images=images)
         return chain.from_iterable(in_processes(work, self, chain(first, waiting)))
 
     def evaluate(self, source: str | Path) -> Evaluation:
@@ -151,7 +151,7 @@ class Recognizer:
     def _labels(self, crops: Iterable[Crop], count: int) -> list[str]:
         return [label for some in self.decisions(crops, count) for label in some.labels]
 
-    def _readings(self, batch: Batch, options: Options, images: bool = True) -> list[Reading]:
+    def read_batch(self, batch: Batch, options: Options, images: bool = True) -> list[Reading]:
         """The work on one batch, wherever it is done."""
         if options.single:
             pages = list(decoded(batch, options))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kb.commands.options import ForceOption, ModelOption, SingleOption
-from kb.commands.recognize import _region
+from kb.commands.recognize import parsed_region
 from kb.runtime.errors import UsageError
 from kb.runtime.text import printable
 
@@ -47,7 +47,9 @@ def explain(
         file_form(out)
         Outputs(inputs_of(model, image), force).check(out)
     if image and not glyph:
-        explanation = kb.explain(image, model, page, at, single, [_region(each) for each in region or ()])
+        explanation = kb.explain(
+            image, model, page, at, single, [parsed_region(each) for each in region or ()]
+        )
     elif glyph and not image:
         if region or page > 1 or at is not None:
             raise UsageError("--page, --at and --region choose within an IMAGE, not a stored glyph")

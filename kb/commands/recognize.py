@@ -73,7 +73,7 @@ def recognize(
     from kb.reading.review import Review
     from kb.runtime.outputs import Outputs
 
-    options = Options(single, tuple(map(_region, region or ())), min_confidence)
+    options = Options(single, tuple(map(parsed_region, region or ())), min_confidence)
     if review and review.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--review takes the name of an .html file to write; got {review}")
     outputs = Outputs([*paths, model], force)
@@ -114,7 +114,7 @@ def recognize(
         raise typer.Exit(1)
 
 
-def _region(text: str) -> "Region":
+def parsed_region(text: str) -> "Region":
     try:
         x, y, width, height = map(float, text.split(","))
     except ValueError as error:
