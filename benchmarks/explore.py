@@ -1,36 +1,34 @@
-"""Measure the query library, the report, explanations and teaching, with the shipped model.
+"""Measure the query library, reuse and teaching with the shipped model, and draw the docs' report pictures.
 
     python benchmarks/explore.py DATA_FOLDER [PART]...
 
 DATA_FOLDER holds `mnist/` with the four IDX files, `kannada/kannada.npz` and `letters/emnist_a_to_m.npz`.
-The parts are queries, explanations and teaching; the default is all. It uses a throwaway Neo4j.
+The parts are pictures, queries, reuse and teaching; the default is all. It uses a throwaway Neo4j.
 """
 
+import shutil
 import sys
 import time
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
-from scipy.spatial import KDTree
+from harness import ROOT, publish
+from PIL import Image
 from timing import throwaway_home, timed
 
 import kb
-from kb.classify.decide import decide
 from kb.classify.evaluation import Evaluation
 from kb.datasets.sources import Example, read_source
-from kb.features.matcher import MemoryEngine
-from kb.insight.explanation import Explanation
-from kb.insight.key_stroke import evenly
-from kb.runtime.compiled import Array
 from kb.store.queries import library
+from kb.store.results import Table
 
 TEST_DIGITS = "mnist/t10k-images-idx3-ubyte.gz"
 LETTERS = "letters/emnist_a_to_m.npz"
-ERASED_A_LABEL = 200
-STEP = 0.25
-"""Pixels between the points of a stroke that is erased."""
+ALPHABETS = {"Kannada digits": "kannada/kannada.npz", "EMNIST letters a to m": LETTERS}
+PICTURED = ("portraits", "vocabulary", "serves", "apart")
+"""Sections of the report."""
 
 
 def queries(data: Path, scratch: Path) -> None:
@@ -49,6 +47,8 @@ def queries(data: Path, scratch: Path) -> None:
             "class": busiest,
             "glyph": digits[0].source,
             "dataset": "matched",
+            "type": knowledge.query("vocabulary")[0]["name"],
+            "words": "a loop in the upper half, above a long line",
         }
         for name, query in library().items():
             needed = {
@@ -58,65 +58,61 @@ def queries(data: Path, scratch: Path) -> None:
             }
             cold, *warm = (timed(partial(knowledge.query, name, needed))[0] for _ in range(6))
             print(f"  {name:15} {np.median(warm):.2f} s warm (slowest {max(warm):.2f}, first {cold:.2f})")
-        knowledge.report().save(report := scratch / "report.html")
-        print(f"The report: {report.stat().st_size / 1e6:.1f} MB")
-        print(
-            "Classes and accuracy:",
-            *(
-                f"{row['classes']}: {row['accuracy']:.1%}"
-                for row in knowledge.reuse(on=data / TEST_DIGITS).table("economy")
-            ),
-        )
-        for name, source in (("kannada", "kannada/kannada.npz"), ("letters", LETTERS)):
+
+
+def _publish_across(name: str, table: Table, headings: dict[str, str]) -> None:
+    """Some columns of a table, each as a row."""
+    first, *rows = (
+        [heading, *(f"{100 * row[key]:.1f}" if type(row[key]) is float else row[key] for row in table)]
+        for key, heading in headings.items()
+    )
+    publish("reuse.md", name, first, rows)
+
+
+def reuse(data: Path, scratch: Path) -> None:
+    with kb.KnowledgeBase.open() as knowledge:
+        found = knowledge.reuse(on=data / TEST_DIGITS)
+        growth = {"label": "label added", "part_types": "part types that it uses", "new": "of which new"}
+        _publish_across("growth", found.table("growth"), growth | {"vocabulary": "vocabulary so far"})
+        sizes = {"part_types": "part types", "classes": "classes", "as_trained": "votes as trained, %"}
+        _publish_across("sizes", found.table("sizes"), sizes | {"refitted": "votes refitted, %"})
+        _publish_across("economy", found.table("economy"), {"classes": "classes", "accuracy": "accuracy, %"})
+        rows = []
+        for name, source in ALPHABETS.items():
             knowledge.ingest(data / source, name, per_class=50)
-            best = {
-                row["label"]: row for row in reversed(knowledge.reuse(across=name).table("alphabets").rows)
-            }
-            rates = [
-                np.median([row[rate] for row in best.values()]) for rate in ("hit_rate", "false_alarm_rate")
-            ]
-            print(f"{name}: the median label's best class hits {rates[0]:.0%}, false alarms {rates[1]:.0%}")
+            across = knowledge.reuse(across=name)
+            transfer = across.table("transfer").rows
+            best = {row["label"]: row for row in reversed(across.table("alphabets").rows)}.values()
+            figures = [np.mean([row[key] for row in transfer]) for key in ("primitives_typed", "accuracy")]
+            figures += [np.median([row[key] for row in best]) for key in ("hit_rate", "false_alarm_rate")]
+            rows.append([name, *(f"{100 * figure:.1f}" for figure in figures)])
+        columns = [
+            "primitives of a known type, %",
+            "read right, %",
+            "best class hits, %",
+            "its false alarms, %",
+        ]
+        publish("reuse.md", "alphabets", ["alphabet", *columns], rows)
 
 
-def erasures(explanation: Explanation, stroke: Array, random: np.random.Generator) -> list[Array]:
-    """The crop less a stroke, and less a random connected stroke as long. A round rubber does both."""
-    graphs, crop, skeleton = explanation.seen[0].graphs, explanation.crop.pixels, nx.Graph()
-    for ends in graphs.in_crop(0, graphs.vertices(0))[graphs.edges(0)]:
-        nx.add_path(skeleton, map(tuple, evenly(ends, STEP).round(3)))
-    lengths = {
-        node: np.mean([np.hypot(*np.subtract(node, end)) for end in skeleton[node]]) for node in skeleton
-    }
-    walk = list(nx.dfs_preorder_nodes(skeleton, list(skeleton)[random.integers(len(skeleton))]))
-    wanted = np.linalg.norm(np.diff(stroke, axis=0), axis=1).sum()
-    other = walk[: np.searchsorted(np.cumsum([lengths[node] for node in walk]), wanted) + 1]
-    radius = crop.sum() / 255 / sum(lengths.values()) / 2 + 1
-    pixels = np.indices(crop.shape)[::-1].transpose(1, 2, 0)
-    return [crop * (KDTree(points).query(pixels)[0] > radius) for points in (evenly(stroke, STEP), other)]
+def pictures(data: Path, scratch: Path) -> None:
+    from playwright.sync_api import sync_playwright
 
-
-def explanations(data: Path, scratch: Path) -> None:
-    model = kb.Recognizer.load().model
-    engine, position = MemoryEngine(model.classes), {each.key: i for i, each in enumerate(model.classes)}
-    alone, with_bias, shares = [], [], []
-    for example in read_source(data / TEST_DIGITS):
-        it = Explanation(model, engine, example.crop)
-        votes = sum(model.votes[position[reason.key]] * reason.views for reason in it.reasons)
-        alone.append(model.labels[np.argmax(votes)] == it.label)
-        with_bias.append(model.labels[np.argmax(votes + model.biases * it.views)] == it.label)
-        shares.append(it.share_shown or 0)
-    print(f"The classes shown give the same answer for {np.mean(alone):.2%} of {len(alone):,} test digits")
-    print(f"  with the biases {np.mean(with_bias):.2%}; median share of the margin {np.median(shares):.0%}")
-
-    random, changed = np.random.default_rng(0), []
-    for example in read_source(data / TEST_DIGITS, ERASED_A_LABEL):
-        it = Explanation(model, engine, example.crop)
-        assert it.key_stroke
-        strokes = it.key_stroke.stroke, it.reasons[0].strokes[0]
-        crops = [crop for stroke in strokes for crop in erasures(it, stroke.points, random)]
-        changed.append([label != it.label for label in decide(model, engine, crops).labels])
-    rates = np.mean(changed, axis=0).reshape(2, 2)
-    for name, (named, other) in zip(("the key stroke", "part a of the first class"), rates, strict=True):
-        print(f"Erasing {name} changes {named:.1%} of answers, another {other:.1%}: {named / other:.2f}x")
+    with kb.KnowledgeBase.open() as knowledge:
+        knowledge.report().save(report := scratch / "pictured.html")
+    print(f"The report: {report.stat().st_size / 1e6:.1f} MB")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page.goto(report.as_uri())
+        page.wait_for_selector("#class-list a")
+        page.add_style_tag(content="nav, .more { display: none } section { padding: 0 12px 12px }")
+        for section in PICTURED:
+            picture = Image.open(BytesIO(page.locator(f"#{section}").screenshot()))
+            picture.convert("RGB").quantize().save(
+                ROOT / "docs" / "images" / f"report-{section}.png", optimize=True
+            )
+        browser.close()
 
 
 def teaching(data: Path, scratch: Path) -> None:
@@ -142,7 +138,7 @@ def teaching(data: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (queries, explanations, teaching)}
+    parts = {part.__name__: part for part in (pictures, queries, reuse, teaching)}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
         sys.exit(__doc__)
     with throwaway_home() as scratch:

@@ -1,5 +1,7 @@
 """A knowledge base small enough to work out by eye: two bars, two rings, and five classes."""
 
+from dataclasses import replace
+
 import numpy as np
 from support import ODD_LABEL, curve, drawn
 
@@ -7,6 +9,7 @@ from kb.datasets.sources import Example
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model, Overlap, Seed, Validation
+from kb.features.phrases import class_from_english
 from kb.image.crops import digest, single_crop
 from kb.shape.describe import describe
 from kb.shape.settings import ShapeSettings
@@ -35,9 +38,28 @@ FEATURES = {name: FeatureClass.from_json(document) for name, (document, _) in CL
 KEYS = {name: feature.key for name, feature in FEATURES.items()}
 
 
+WORDED = {
+    "a very tall line": [30, -30],
+    "a very long level line": [20, -20],
+    "a large loop": [-40, 40],
+    "a large loop, along with a line": [-5, 5],
+    "a very tall line, along with a large loop": [0, 1],
+}
+WORDED_KEYS = {words: class_from_english(words).key for words in WORDED}
+
+
 def known_model():
+    return _model(tuple(FEATURES.values()), [votes for _, votes in CLASSES.values()])
+
+
+def worded_model():
+    model = _model(tuple(map(class_from_english, WORDED)), list(WORDED.values()))
+    return replace(model, name="worded", overlaps=(), portraits={BAR: (0, 1), RING: (2,)})
+
+
+def _model(classes, votes):
     """Validated on all but the ring that is labelled as a bar."""
-    classes, shape = tuple(FEATURES.values()), ShapeSettings()
+    shape = ShapeSettings()
     right = [example for example in EXAMPLES if example.source != "ring as bar"]
     matches = MemoryEngine(classes).match(describe([example.crop.pixels for example in right], shape))
     return Model(
@@ -45,7 +67,7 @@ def known_model():
         shape=shape,
         labels=(BAR, RING),
         classes=classes,
-        votes=np.array([votes for _, votes in CLASSES.values()]),
+        votes=np.array(votes),
         biases=np.array([1, -1]),
         temperature=10.0,
         validation=Validation.counted(matches, np.array([0, 0, 0, 1, 1]), 2, False),
@@ -55,8 +77,9 @@ def known_model():
 
 
 def stock(knowledge):
-    """The dataset `drawn`, matched with the model `known`."""
+    """The dataset `drawn`, matched with the models `known` and `worded`."""
     knowledge.ingest(EXAMPLES, "drawn")
-    knowledge.import_model(known_model(), "known")
-    knowledge.match("drawn", "known")
+    for model in (known_model(), worded_model()):
+        knowledge.import_model(model, model.name)
+        knowledge.match("drawn", model.name)
     return knowledge

@@ -15,13 +15,15 @@ CALL (g) {
   MATCH (g)-[:HAS_PRIMITIVE]->(a {kind: $kind, shape: $shape})
   RETURN a ORDER BY a.length DESC, a.index LIMIT 1
 }
-CALL (a) {
-  WITH a WHERE a[$measurement] IS NULL
+WITH label, glyphs, a, a {.* /* and what is not stored on a */} AS own
+CALL (a, own) {
+  WITH a, own WHERE own[$measurement] IS NULL
   MATCH (a)-[r:RELATES]->(b {kind: $second_kind})
   WITH r ORDER BY b.length DESC, b.index LIMIT 1
-  RETURN min(r[$measurement]) AS of_pair
+  WITH r {.* /* and what is not stored on r */} AS pair
+  RETURN min(pair[$measurement]) AS of_pair
 }
-WITH label, size(glyphs) AS rests_on, coalesce(a[$measurement], of_pair) AS value WHERE value IS NOT NULL
+WITH label, size(glyphs) AS rests_on, coalesce(own[$measurement], of_pair) AS value WHERE value IS NOT NULL
 WITH label, rests_on, collect(value) AS values, min(value) AS least, percentileDisc(value, 0.05) AS p5,
      percentileDisc(value, 0.5) AS median, percentileDisc(value, 0.95) AS p95, max(value) AS most
 WITH max(most) / 20 + 1 AS step,

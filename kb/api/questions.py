@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from kb.api.arguments import check_arguments
+from kb.api.arguments import resolved
 from kb.features.names import looks_like_file, shipped_name
 from kb.runtime.outputs import input_paths
 from kb.runtime.progress import log
@@ -44,8 +44,7 @@ class Questions:
         write: bool = False,
     ) -> Table:
         """Run a library query, a `.cypher` file or Cypher text. `$model` and `$shape` come from `model`."""
-        query = find_query(name_or_cypher)
-        table = ask(self.database, query, self._arguments(query, parameters, model), write)
+        table = ask(self.database, *self._prepared(name_or_cypher, parameters, model), write)
         return replace(table, inputs=input_paths(name_or_cypher, model))
 
     def stream(
@@ -59,28 +58,30 @@ class Questions:
 
         >>> knowledge.stream("MATCH (g:Glyph) RETURN g.label", lambda columns, rows: sum(1 for _ in rows))
         """
-        query = find_query(name_or_cypher)
-        return stream(self.database, query, self._arguments(query, parameters, model), take)
+        return stream(self.database, *self._prepared(name_or_cypher, parameters, model), take)
 
     def script(
         self, name_or_cypher: str, parameters: Mapping[str, Any] | None = None, model: "ModelReference" = None
     ) -> str:
         """What `query` would run, as text to paste into Neo4j Browser or cypher-shell."""
-        query = find_query(name_or_cypher)
-        return query.script(self._arguments(query, parameters, model))
+        query, arguments = self._prepared(name_or_cypher, parameters, model)
+        return query.script(arguments)
 
-    def _arguments(
-        self, query: Query, parameters: Mapping[str, Any] | None, model: "ModelReference"
-    ) -> dict[str, Any]:
-        given = dict(parameters or {})
+    def _prepared(
+        self, name_or_cypher: str, parameters: Mapping[str, Any] | None, model: "ModelReference"
+    ) -> tuple[Query, dict[str, Any]]:
+        query, given = find_query(name_or_cypher), dict(parameters or {})
         wanted = [name for name in ("model", "shape") if query.uses(name) and name not in given]
-        arguments = query.arguments(given | dict.fromkeys(wanted, ""))
-        if wanted or model is not None:
-            summary = self._ready(model)
-            given |= {name: {"model": summary.name, "shape": summary.shape}[name] for name in wanted}
-            if query in library().values():
-                check_arguments(self.database, query, arguments, summary)
-        return given
+        arguments, is_ours = query.arguments(given | dict.fromkeys(wanted, "")), query in library().values()
+        if is_ours and model is None:
+            model = given.get("model")
+        if not (wanted or is_ours or model is not None):
+            return query, given
+        summary = self._ready(model)
+        known = {name: {"model": summary.name, "shape": summary.shape}[name] for name in wanted}
+        if is_ours:
+            return resolved(self.database, query, arguments | known, summary)
+        return query, given | known
 
     def _ready(self, model: "ModelReference") -> Summary:
         name = shipped_name() if model is None else model

@@ -13,7 +13,7 @@ def report(
     on: OnOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Write one HTML page on a model: its classes on real glyphs, their reuse, and its errors."""
+    """Write one HTML page on a model: its portraits, part types, classes and errors, on real glyphs."""
     from kb import KnowledgeBase
     from kb.api.inputs import inputs_of
     from kb.runtime.outputs import Outputs

@@ -12,6 +12,11 @@ from kb.runtime.text import printable
 
 
 class Analysis(StrEnum):
+    VOCABULARY = "vocabulary"
+    SERVES = "serves"
+    PAIRS = "pairs"
+    GROWTH = "growth"
+    SIZES = "sizes"
     SHARED = "shared"
     SHARING = "sharing"
     PARTS = "parts"
@@ -19,11 +24,14 @@ class Analysis(StrEnum):
     SUBSUMED = "subsumed"
     COMMUNITIES = "communities"
     ECONOMY = "economy"
+    TRANSFER = "transfer"
     ALPHABETS = "alphabets"
 
 
 def reuse(
-    analysis: Annotated[Analysis | None, typer.Argument(case_sensitive=False, help="Default: all.")] = None,
+    analysis: Annotated[
+        Analysis | None, typer.Argument(case_sensitive=False, help="Default: all that suit the model.")
+    ] = None,
     model: ModelOption = None,
     form: FormatOption = TableFormat.TABLE,
     on: OnOption = None,
@@ -38,14 +46,14 @@ def reuse(
     ] = None,
     force: ForceOption = False,
 ) -> None:
-    """Show how a model's classes are shared, repeated and reused."""
+    """Show how a model's part types and classes are shared, repeated and reused."""
     from kb import KnowledgeBase
     from kb.api.inputs import inputs_of
     from kb.insight.reuse import file_names
     from kb.runtime.outputs import Outputs
 
-    if analysis is Analysis.ALPHABETS and not across:
-        raise UsageError("alphabets needs --across DATASET")
+    if analysis in (Analysis.TRANSFER, Analysis.ALPHABETS) and not across:
+        raise UsageError(f"{analysis} needs --across DATASET")
     if out:
         Outputs(inputs_of(model, on), force).check_folder(out, file_names(across))
     with KnowledgeBase.open() as knowledge:
@@ -54,7 +62,7 @@ def reuse(
             print(printable("\n".join(f"Wrote {path}" for path in found.save(out, force))))
             return
         if form is TableFormat.TABLE:
-            for name in [analysis] if analysis else found.titles:
+            for name in [analysis] if analysis else found.telling:
                 table = found.table(name, limit or 10)
                 print(printable(f"{name}: {found.titles[name]}"))
                 print_table(table.columns, table.rows) if table.rows else print("None")

@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 
-from kb.features.english import english
+from kb.features.english import english, type_name
 from kb.features.model import Model
 from kb.runtime.compiled import Array
 from kb.runtime.text import printable
@@ -42,17 +42,21 @@ def communities(graph: nx.Graph) -> list[list[int]]:
 
 
 def reuse_network(model: Model, together: nx.Graph, groups: list[list[int]]) -> nx.Graph:
-    """Classes by key and labels as `label N`, joined where classes fire together and where they hit."""
+    """Classes by key, labels as `label N` and part types as `type KEY`, with what joins them."""
     keys = [feature.key for feature in model.classes]
     community = {position: number for number, members in enumerate(groups, 1) for position in members}
     graph = nx.Graph()
     for number, label in enumerate(model.labels):
         graph.add_node(f"label {number}", kind="label", name=printable(label))
+    for part in model.vocabulary:
+        graph.add_node(f"type {part.key}", kind="part type", name=type_name(part))
     for position, feature in enumerate(model.classes):
         facts = {"structure": feature.structure, "english": english(feature)}
         graph.add_node(
             feature.key, kind="class", name=feature.key, community=community.get(position, 0), **facts
         )
+        for part in feature.parts if feature.is_worded else ():
+            graph.add_edge(feature.key, f"type {part.key}", kind="uses", weight=1.0)
     for first, second, jaccard in together.edges(data="weight"):
         graph.add_edge(keys[first], keys[second], kind="fires with", weight=jaccard)
     rates = model.validation.hit_rates

@@ -1,4 +1,4 @@
-"""How a model's classes are reused: among labels, among one another, and in other alphabets."""
+"""How a model's part types and classes are reused: among labels, together, and in other alphabets."""
 
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
 from kb.insight import network
 from kb.insight.economy import SIZES, best_first, reduced
+from kb.insight.hierarchy import Hierarchy, transfer
 from kb.insight.sample import Sample
 from kb.runtime.compiled import Array
 from kb.runtime.errors import UsageError
@@ -21,26 +22,41 @@ from kb.runtime.outputs import Outputs
 from kb.shape.describe import describe
 from kb.shape.graphs import Graphs
 from kb.store.database import Database
+from kb.store.glyphs import read_glyphs
 from kb.store.queries import library
 from kb.store.results import Table, ask
 
 MOST_GLYPHS = 2000
 """Comparing every two classes takes time in proportion, and more glyphs change little."""
 EVERY_ROW = 2**31 - 1
+ON_PART_TYPES = ("vocabulary", "serves", "pairs", "growth", "sizes", "transfer")
+"""The analyses that have nothing to say of a model of free ranges."""
 
 
 def _titles(sample: str, across: str | None) -> dict[str, str]:
     shared_from = f"{network.SHARED_FROM:.0%}"
-    return {
+    titles = {
+        "vocabulary": "the part types, with how many classes use each and the labels that it mainly serves",
+        "serves": "for each part type, how many of its classes speak for each label",
+        "pairs": "part types that occur together in a class",
+        "growth": "how the vocabulary grows as labels are added one at a time",
+        "sizes": f"accuracy with only the most used part types, in one view on half of {sample}: "
+        "with the votes as trained, and refitted on the other half",
         "shared": f"classes that hit {shared_from} or more of two or more labels",
         "sharing": "how many classes each two labels share",
-        "parts": "parts that recur across classes, with their ranges rounded",
+        "parts": "parts that recur across classes, with any free ranges rounded",
         "redundant": "classes that match nearly the same validation glyphs",
         "subsumed": "classes of which another is a wider form",
         "communities": f"classes that fire together, on {sample}",
         "economy": f"how few classes keep how much accuracy, chosen on half of {sample} "
         "and scored in one view on the other half",
-    } | ({"alphabets": f"the classes that single out each label of {across}"} if across else {})
+    }
+    foreign = {
+        "transfer": f"how much of {across} needs no new part: new votes are fitted on half of it, "
+        "and scored on the other half",
+        "alphabets": f"the classes that single out each label of {across}",
+    }
+    return titles | (foreign if across else {})
 
 
 def file_names(across: str | None) -> list[str]:
@@ -67,9 +83,24 @@ class Reuse:
         """What each analysis shows, by its name."""
         return _titles(str(self.sample), self._across)
 
+    @property
+    def telling(self) -> list[str]:
+        """The analyses that suit the model. With a vocabulary, `parts` would only repeat it."""
+        idle = ("parts",) if self.model.is_worded else ON_PART_TYPES
+        return [name for name in self.titles if name not in idle]
+
     def table(self, name: str, limit: int | None = None) -> Table:
-        """One analysis. `limit` cuts the lists short, but not the matrix or the curve."""
+        """One analysis. `limit` cuts the lists short, but not the curves or the labels' matrix."""
         match name:
+            case "serves":
+                return self.hierarchy.serves(limit)
+            case "growth":
+                return self._ask(name)
+            case "sizes":
+                return self.hierarchy.sizes(self.matrix)
+            case "transfer" if self._across:
+                foreign = Sample.of(self._across, read_glyphs(self._database, [self._across]))
+                return transfer(self.model, foreign.head(MOST_GLYPHS))
             case "sharing":
                 return self._sharing()
             case "economy":
@@ -83,8 +114,13 @@ class Reuse:
         raise UsageError(f"there is no analysis {name!r}; choose from {', '.join(self.titles)}")
 
     def together(self, limit: int | None = None) -> Table:
-        """Every analysis in one table, whose first column names it."""
-        tables = {name: self.table(name, limit) for name in self.titles} | {"sharing": self._ask("sharing")}
+        """The analyses that suit the model in one table, whose first column names them."""
+        # A matrix has labels for columns, so its cells come as rows.
+        as_rows = {"sharing": {}, "serves": {"limit": limit or EVERY_ROW}}
+        tables = {
+            name: self._ask(name, **as_rows[name]) if name in as_rows else self.table(name, limit)
+            for name in self.telling
+        }
         blank = dict.fromkeys(["analysis", *(column for each in tables.values() for column in each.columns)])
         return Table(
             list(blank), [blank | {"analysis": name} | row for name in tables for row in tables[name]]
@@ -123,6 +159,10 @@ class Reuse:
     @cached_property
     def graphs(self) -> Graphs:
         return describe(self.sample.crops, self.model.shape)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.model, self.sample, self.graphs)
 
     @cached_property
     def matrix(self) -> Array:
@@ -173,7 +213,7 @@ class Reuse:
         return Table.of(["classes", "accuracy", "rests_on"], rows)
 
     def _repr_html_(self) -> str:
-        return "".join(self.table(name, 5).html(title) for name, title in self.titles.items())
+        return "".join(self.table(name, 5).html(self.titles[name]) for name in self.telling)
 
     def __repr__(self) -> str:
         return f"<Reuse of {self.model.name}: {', '.join(self.titles)}>"

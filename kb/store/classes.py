@@ -6,6 +6,7 @@ from typing import Any
 from kb.features.cypher import own_query
 from kb.features.english import english, type_name
 from kb.features.feature_class import PART_NAMES, FeatureClass, Part, Range
+from kb.features.model import Model
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Row
 
@@ -17,6 +18,18 @@ def _ends(ranges: Sequence[Range]) -> dict[str, Any]:
 def _words(ranges: Sequence[Range]) -> dict[str, list[str]]:
     words = [each.word for each in ranges if each.word]
     return {"words": words} if words else {}
+
+
+def spoken_for(model: Model) -> list[str | None]:
+    """For each class, the label that it votes for most, if it also matches that one more than the rest.
+
+    Every class has a vote for every label, so this is what ties a class, and its part types, to just one.
+    """
+    stands_out = model.validation.hit_rates > model.validation.false_alarm_rates
+    return [
+        model.labels[best] if stands_out[position, best] else None
+        for position, best in enumerate(model.votes.argmax(axis=1).tolist())
+    ]
 
 
 def type_rows(vocabulary: Sequence[Part], shape: ShapeSettings) -> list[Row]:

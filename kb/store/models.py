@@ -10,7 +10,7 @@ from kb.features.model import Model
 from kb.features.model_file import compressed, content_hash, from_bytes, to_bytes
 from kb.features.names import looks_like_file
 from kb.runtime.errors import KbError, UsageError
-from kb.store.classes import class_rows, type_rows
+from kb.store.classes import class_rows, spoken_for, type_rows
 from kb.store.database import Database, Row
 from kb.store.glyphs import check_name
 from kb.store.portions import VOTE_LINKS, class_portions, match_portions, portions
@@ -119,9 +119,9 @@ def _class_rows(model: Model) -> tuple[list[Row], list[Row]]:
         "false_alarm_rates": model.validation.false_alarm_rates,
     }
     rows = class_rows(model.classes, model.vocabulary, model.shape)
-    for position, (row, seed) in enumerate(zip(rows, model.seeds, strict=True)):
+    for position, (row, seed, label) in enumerate(zip(rows, model.seeds, spoken_for(model), strict=True)):
         row |= {name: table[position].tolist() for name, table in tables.items()}
-        row["properties"] |= {"position": position, "seed_label": seed and seed.label}
+        row["properties"] |= {"position": position, "seed_label": seed and seed.label, "speaks_for": label}
     if not model.refusal:
         return rows, []
     shared, others = model.refusal.split(model.classes)

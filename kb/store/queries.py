@@ -15,7 +15,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from kb.features.cypher import _values
 from kb.runtime.errors import KbError, UsageError
+from kb.shape.measurements import ON_PAIR, ON_PRIMITIVE
 
 LIBRARY_FOLDERS = ("explore", "reuse")
 DECLARATION = re.compile(r"\$(?P<name>\w+): (?P<type>\w+)(?: = (?P<default>\S+))? - (?P<meaning>.+)")
@@ -162,8 +164,17 @@ def own_queries(folder: str) -> list[Query]:
     return queries_in(_root() / folder)
 
 
+def _completed(query: Query) -> Query:
+    """With the measurements that are not stored worked out, where it asks for those of `a` or of `r`."""
+    text = query.text
+    for variable, measurements in (("a", ON_PRIMITIVE), ("r", ON_PAIR)):
+        extremes = (f",\n  {each.name}: {_values(variable, [each])}" for each in measurements if each.sources)
+        text = text.replace(f" /* and what is not stored on {variable} */", "".join(extremes))
+    return Query(query.name, text)
+
+
 def library() -> dict[str, Query]:
-    return {query.name: query for folder in LIBRARY_FOLDERS for query in own_queries(folder)}
+    return {query.name: _completed(query) for folder in LIBRARY_FOLDERS for query in own_queries(folder)}
 
 
 def find_query(name_or_cypher: str) -> Query:

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from known import BAR, EXAMPLES, KEYS, RING, known_model, stock
+from known import BAR, EXAMPLES, KEYS, RING, WORDED_KEYS, known_model, stock
 from support import contents
 
 from kb.features.feature_class import FeatureClass, Part, Range
 from kb.features.model import Validation
 from kb.shape.measurements import Kind
 
-NAMES = {key: name for name, key in KEYS.items()}
+NAMES = {key: name for name, key in (KEYS | WORDED_KEYS).items()}
 ANSWERS = [
     ("identifies", {"label": RING}, "class hits of false_alarms", [("loop", 2, 2, 0)]),
     ("identifies", {"label": BAR}, "class hits of", [("upright", 2, 3), ("long upright", 2, 3)]),
@@ -64,6 +64,8 @@ ANSWERS = [
         "label least",
         [(BAR, 100), (RING, 100)],
     ),
+    ("spread", {"kind": "line", "measurement": "least_degree"}, "label least", [(BAR, 1), (RING, 2)]),
+    ("portrait", {"label": BAR}, "class together_hit_rate rests_on", [("upright", 0.5, 6)]),
     ("shared", {}, "class shared_by lowest_rate", [("any line", [BAR, RING], 1)]),
     ("shared", {"labels": [RING]}, "class highest_other_rate", [("loop", 0), ("any line", 1)]),
     ("sharing", {}, "label other classes", [(BAR, BAR, 3), (BAR, RING, 1), (RING, BAR, 1), (RING, RING, 2)]),
@@ -82,6 +84,50 @@ ANSWERS = [
         [(BAR, "upright", 0.5, 0, 6), (RING, "loop", 1, 0.25, 6)],
     ),
 ]
+IN_WORDS = [
+    (
+        "vocabulary",
+        {"limit": 3},
+        "name classes labels classes_for_each",
+        [
+            ("large loop", 3, [RING], [2]),
+            ("very tall line", 2, [BAR], [1]),
+            ("very long level line", 1, [BAR], [1]),
+        ],
+    ),
+    (
+        "portrait",
+        {"label": BAR},
+        "english hit_rate together_hit_rate together_false_alarm_rate",
+        [("A very tall line.", 2 / 3, 0.75, 0), ("A very long level line.", 1 / 3, 0.75, 0)],
+    ),
+    ("portrait", {"label": RING}, "false_alarm_rate together_false_alarm_rate", [(0, 0.25)]),
+    (
+        "uses",
+        {"type": "a line, very tall"},
+        "class speaks_for",
+        [("a very tall line", BAR), ("a very tall line, along with a large loop", None)],
+    ),
+    ("having", {"words": "large loop"}, "label glyphs of", [(RING, 2, 2), (BAR, 1, 4)]),
+    ("having", {"words": "An upright line with a free end."}, "label share", [(BAR, 0.5), (RING, 0)]),
+    ("having", {"words": "a loop, longer than a line", "dataset": "drawn"}, "glyphs", [(2,), (1,)]),
+    ("serves", {"labels": [RING]}, "name classes of", [("large loop", 2, 3), ("line", 1, 1)]),
+    (
+        "pairs",
+        {},
+        "name other labels",
+        [("very tall line", "large loop", []), ("large loop", "line", [RING])],
+    ),
+    ("growth", {"labels": [RING, BAR]}, "label new vocabulary", [(RING, 2, 2), (BAR, 2, 4)]),
+    (
+        "class",
+        {"class": WORDED_KEYS["a large loop, along with a line"]},
+        "part_types",
+        [(["large loop", "line"],)],
+    ),
+    ("parts", {}, "part_type classes", [("large loop", 3), ("very tall line", 2)]),
+]
+ASKED = [("known", *each) for each in ANSWERS] + [("worded", *each) for each in IN_WORDS]
 
 
 @pytest.fixture(scope="module")
@@ -92,17 +138,17 @@ def known(emptied):
 
 def test_every_query_is_listed_and_has_a_known_answer(kb):
     listed = [json.loads(line)["query"] for line in kb("query", "--format", "jsonl").out.splitlines()]
-    assert set(listed) == {name for name, *_ in ANSWERS}
+    assert set(listed) == {name for _, name, *_ in ASKED} | {"types"}  # test_docs holds it to the matcher
 
 
-@pytest.mark.parametrize(("name", "parameters", "columns", "expected"), ANSWERS)
-def test_the_answer(known, name, parameters, columns, expected):
-    table = known.query(name, parameters, "known")
+@pytest.mark.parametrize(("model", "name", "parameters", "columns", "expected"), ASKED)
+def test_the_answer(known, model, name, parameters, columns, expected):
+    table = known.query(name, parameters, model)
     named = [tuple(NAMES.get(str(row[column]), row[column]) for column in columns.split()) for row in table]
     assert named == expected
 
     # What --show prints is one statement that needs no parameters.
-    assert known.database.read(known.script(name, parameters, "known")) == table.rows
+    assert known.database.read(known.script(name, parameters, model)) == table.rows
 
 
 @pytest.mark.parametrize(
@@ -111,7 +157,10 @@ def test_the_answer(known, name, parameters, columns, expected):
         ("identifies --param label=7", "label cannot be '7'", 2),
         ("identifies --param label=1 --param limit=0", "at least 1", 2),
         ("shared --param labels=1,7", "labels cannot be '7'", 2),
-        ("spread --param measurement=curl", "choose from turn", 2),
+        ("spread --param measurement=turns", "the nearest are 'turn'", 2),
+        ("having --param words=uprite", "the nearest are 'upright'", 2),
+        ("uses --param type=lop", "no part type 'lop'; choose from loop, line", 2),
+        ("types --param glyph=nobody", "graphs of no glyph", 1),
         ("members --param class=abc", "no class 'abc'", 1),
         ("similar --param glyph=nobody", "kb match", 1),
         ("uncovered --param dataset=other", "no dataset named 'other'", 1),

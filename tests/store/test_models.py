@@ -7,7 +7,9 @@ def test_export_delete_and_import_give_the_same_model_and_graph(kb, stocked, sma
     before = contents(stocked)
     assert kb("model", "export", "small", tmp_path / "small.json.gz").code == 0
     assert kb("model", "delete", "small").code == 0
-    assert not {"Model", "FeatureClass", "Part", "VOTES"} & set(contents(stocked))
+    assert not {"Model", "FeatureClass", "Part", "PartType", "CandidateType", "VOTES"} & set(
+        contents(stocked)
+    )
     for _ in range(2):
         assert "Stored as small" in kb("model", "import", tmp_path / "small.json.gz").out
     assert contents(stocked) == before
