@@ -1,6 +1,6 @@
 // Which labels have something, and how often: a part type, or any part or class in words.
 // $shape: string - the shape of the graphs, which is the model's
-// $words: string - such as "a high loop" or "a loop, above a long line", or a part type's name or key
+// $words: string - such as "a loop at the top" or "a loop, above a long line", or a part type's name or key
 // $dataset: string = * - the dataset to count; * is every stored glyph but those matched as another alphabet
 CALL () {
   CALL () {

@@ -71,7 +71,7 @@ OWNERS_BY_PART = {part: [owner for owner in OWNERS if owner[-1] == part] for par
 KIND_AT = {"a": 1, "b": 3, "c": 6}
 
 
-def _values(variable: str, measurements: Sequence[Measurement]) -> str:
+def measured_values(variable: str, measurements: Sequence[Measurement]) -> str:
     def value(measurement: Measurement) -> str:
         first, *others = (f"{variable}.{name}" for name in measurement.sources or [measurement.name])
         beyond = ">" if measurement.is_greatest else "<"
@@ -92,11 +92,11 @@ CALL (g) {{
   CALL (p) {{
     MATCH (p)-[r:RELATES]->(q)
     WITH properties(r) AS pair ORDER BY q.index
-    RETURN collect([{_values("pair", ON_PAIR)}]) AS pairs
+    RETURN collect([{measured_values("pair", ON_PAIR)}]) AS pairs
   }}
   WITH properties(p) AS own, pairs
   WITH own, [q IN range(0, size(pairs)) | pairs[CASE WHEN q > own.index THEN q - 1 ELSE q END]] AS pairs
-  RETURN collect([{_values("own", ON_PRIMITIVE)}, own.index, pairs, own.kind]) AS primitives
+  RETURN collect([{measured_values("own", ON_PRIMITIVE)}, own.index, pairs, own.kind]) AS primitives
 }}
 WITH glyph, [kind IN [{kinds}] | [p IN primitives WHERE p[{KIND}] = kind]] AS of_kind"""
 
