@@ -124,6 +124,11 @@ RELATION_WORDS = (
 )
 
 WORDS = {word.bounds.word: word for word in PART_WORDS + RELATION_WORDS}
+PLAIN_MEASUREMENTS = (
+    *("length", "coverage", "height", "width", "turn", "straightness", "direction", "normal", "least_degree"),
+    *("x", "y", "top", "bottom", "left", "right", "bearing", "joint", "end_gap"),
+)
+"""Those whose words a person pictures at once. Portraits favour them."""
 NOUNS = {LINE: "line", ARC: "arc", LOOP: "loop", CONVEX: "outline", CONCAVE: "hollow"}
 """An outline is a convex stretch of the ink's edge, and a hollow is a concave one."""
 UNRELATED = "along with"

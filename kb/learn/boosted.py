@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from kb.features.feature_class import FeatureClass, part_types
+from kb.learn.likenesses import Likenesses
 from kb.learn.narrow import FreeGrowth
 from kb.learn.occasion import Occasion
-from kb.learn.portraits import likenesses
 from kb.learn.propose import Booster, Proposal, Task
 from kb.learn.signatures import signatures
 from kb.learn.sketch import Menu
@@ -28,10 +28,14 @@ GLYPHS_A_COMMITTEE = 130_000
 def worded_proposals(effort: float, occasion: Occasion) -> list[Proposal]:
     pool, label_count, random, _, frozen = occasion
     count = _class_count(occasion, effort)
-    first = [] if frozen else likenesses(pool, label_count, _tries(occasion, effort), random)
+    likenesses = Likenesses(pool, label_count, _tries(occasion, effort), random)
+    first = [] if frozen else likenesses.in_plain_words()
     types = occasion.vocabulary(
         min(MOST_TYPES, count // CLASSES_A_TYPE), part_types(each.feature for each in first)
     )
+    if not types:
+        return []
+    first += likenesses.of_types(types)
     proposals: dict[FeatureClass, Proposal] = {}
     if first:
         booster = Booster(occasion.task)

@@ -41,6 +41,10 @@ class TypeGrowth(Growth):
     """If given, a third part or a second relation is added where it raises the gain by this factor."""
 
     def grown(self, sample: Sample, seed: int, random: np.random.Generator) -> Attempt | None:
+        sketch = self.sketched(sample, seed, random)
+        return sketch and sketch.attempt()
+
+    def sketched(self, sample: Sample, seed: int, random: np.random.Generator) -> Sketch | None:
         own = np.flatnonzero(self.menu.of_glyph(seed).any(axis=0))
         if not len(own):
             return None
@@ -49,10 +53,10 @@ class TypeGrowth(Growth):
         sketch.reweigh(sample)
         if sketch.choose(1, allowed):
             sketch.choose(HUB, allowed, least=1.0)
-            self._polish(sketch, allowed)
-        return sketch.attempt()
+            self.polish(sketch, allowed)
+        return sketch
 
-    def _polish(self, sketch: Sketch, allowed: Array) -> None:
+    def polish(self, sketch: Sketch, allowed: Array) -> None:
         """Add a third part and second relations where they pay, and choose each part again."""
         if self.least_for_more is None:
             return

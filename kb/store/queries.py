@@ -168,7 +168,9 @@ def _completed(query: Query) -> Query:
     """With the measurements that are not stored worked out, where it asks for those of `a` or of `r`."""
     text = query.text
     for variable, measurements in (("a", ON_PRIMITIVE), ("r", ON_PAIR)):
-        extremes = (f",\n  {each.name}: {measured_values(variable, [each])}" for each in measurements if each.sources)
+        extremes = (
+            f",\n  {each.name}: {measured_values(variable, [each])}" for each in measurements if each.sources
+        )
         text = text.replace(f" /* and what is not stored on {variable} */", "".join(extremes))
     return Query(query.name, text)
 
