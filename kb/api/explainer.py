@@ -5,10 +5,13 @@ from pathlib import Path
 from kb.api.inputs import inputs_of
 from kb.api.recognizer import Recognizer
 from kb.api.references import ModelReference
+from kb.features.matches import Engine
+from kb.features.model import Model
 from kb.image.images import grey_array
 from kb.insight.explanation import Explanation, Explanations
 from kb.reading.batches import Page, file_pages
 from kb.reading.options import Options, Regions, listed
+from kb.reading.reading import GlyphReading
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError, UsageError
 from kb.runtime.progress import log
@@ -42,13 +45,23 @@ def explain(
         raise UsageError(f"there is no glyph {at}; the image holds {len(glyphs)}")
     log.info("Model: %s", recognizer.model.name)
     inputs = inputs_of(model, image)
-    each = [Explanation(recognizer.model, recognizer.engine, glyph, inputs) for glyph in glyphs]
+    numbers = {id(glyph): number for number in reading.numbers for glyph in number.glyphs}
+    each = [
+        Explanation(*_voters(recognizer, glyph), glyph, inputs, numbers.get(id(glyph))) for glyph in glyphs
+    ]
     if len(each) == 1:
         return each[0]
     if at is None:
         return Explanations(each, inputs)
     log.info("Explaining glyph %d of %d", at, len(each))
     return each[at - 1]
+
+
+def _voters(recognizer: Recognizer, glyph: GlyphReading) -> tuple[Model, Engine]:
+    """The classes that gave it its label."""
+    if glyph.place is None:
+        return recognizer.model, recognizer.engine
+    return recognizer.scorer.model, recognizer.scorer.engine
 
 
 def _page(image: str | Path | Array, number: int, options: Options) -> Page:

@@ -38,6 +38,7 @@ from kb.store.results import Table
 from kb.store.verify import Verification, verify
 
 if TYPE_CHECKING:
+    from kb.api.adapting import Adaptation
     from kb.insight.pages import Page
     from kb.insight.reuse import Reuse
 
@@ -111,6 +112,28 @@ class KnowledgeBase(Questions):
         provenance |= {"vocabulary": content_hash(lender)} if lender else {}
         to_refuse = glyphs.read_glyphs(self.database, refuse) if refuse else []
         return train(self.database, examples, name, chosen, selection, seed, provenance, to_refuse)
+
+    def adapt(
+        self,
+        source: str | Path,
+        model: ModelReference = None,
+        name: str | None = None,
+        queries: str | Path | None = None,
+        seed: int = 0,
+    ) -> "Adaptation":
+        """Make and store a model that reads lines like those of a folder with a labels.csv. The old one stays.
+
+        >>> adaptation = knowledge.adapt("cheques")
+        >>> adaptation.after.right - adaptation.before.right
+        """
+        from kb.api.adapting import adapt
+
+        if name is None:
+            name = models.unique_name(self.database, f"{Path(source).resolve().stem[:40]}-adapted")
+        models.check_new_name(self.database, name)
+        selection = own_queries("train/lines") if queries is None else queries_in(Path(queries))
+        made = adapt(self.database, source, self.model(model), selection, seed)
+        return replace(made, model=self.import_model(made.model, name))
 
     def _lender(self, reference: ModelReference) -> Model:
         """`shipped` names the shipped model, unless a stored one has taken that name."""

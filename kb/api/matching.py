@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from kb.api.references import ModelReference, model_outside_store
+from kb.api.references import ModelReference, model_outside_store, owner_of_lines
 from kb.datasets.sources import read_source
-from kb.features.model import Model
+from kb.features.model import Model, line_model
 from kb.features.names import shipped_name
 from kb.image.crops import Crop
 from kb.insight.sample import Sample
@@ -47,6 +47,8 @@ class Matched:
 
 
 def find_model(database: Database, reference: ModelReference) -> Model:
+    if owner := owner_of_lines(reference):
+        return line_model(find_model(database, owner))
     return model_outside_store(reference) or models.read_model(database, str(reference))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from kb.api.arguments import resolved
-from kb.features.names import looks_like_file, shipped_name
+from kb.features.names import SIGNS, lines_name, looks_like_file, shipped_name
 from kb.runtime.outputs import input_paths
 from kb.runtime.progress import log
 from kb.store.database import Database, Result
@@ -78,6 +78,8 @@ class Questions:
         if not (wanted or is_ours or model is not None):
             return query, given
         summary = self._ready(model)
+        if is_ours and _signs_in(arguments) - set(summary.labels) and summary.reads_lines:
+            summary = self._ready(lines_name(summary.name))
         known = {name: {"model": summary.name, "shape": summary.shape}[name] for name in wanted}
         if is_ours:
             return resolved(self.database, query, arguments | known, summary)
@@ -94,3 +96,7 @@ class Questions:
             assert summary
         log.info("Model: %s", summary.name)
         return summary
+
+
+def _signs_in(arguments: Mapping[str, Any]) -> set[str]:
+    return {sign for sign in SIGNS for name in ("label", "other") if arguments.get(name) == sign}

@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kb.api.references import ModelReference, referred_model
 from kb.classify.decide import Decisions, decide
 from kb.classify.evaluation import Evaluation, PageEvaluation
-from kb.classify.judge import Judge
 from kb.datasets.sources import page_texts, read_source
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine, EngineMaker
@@ -26,6 +25,9 @@ from kb.runtime.errors import KbError, PageTooFull, UsageError
 from kb.runtime.parallel import streamed
 from kb.runtime.processes import in_processes
 from kb.runtime.progress import progress
+
+if TYPE_CHECKING:
+    from kb.line.scoring import Scorer
 
 
 class Recognizer:
@@ -46,8 +48,10 @@ class Recognizer:
         return self._make_engine(self.model.classes)
 
     @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self.model, self._make_engine)
+    def scorer(self) -> "Scorer":
+        from kb.line.scoring import Scorer
+
+        return Scorer(self.model, self._make_engine)
 
     @staticmethod
     def load(model: ModelReference = None) -> "Recognizer":
@@ -134,19 +138,25 @@ class Recognizer:
 
     def evaluate_pages(self, source: str | Path) -> PageEvaluation:
         """Read the pages of a folder whose labels.csv has a `text` column, and compare with those texts."""
-        pages = page_texts(source)
-        if not pages:
-            raise KbError(f"{source} is not a folder whose labels.csv has the columns 'file' and 'text'")
-        texts: dict[str | None, list[str]] = {str(path): [] for path, _ in pages}
-        with progress("Reading pages", len(pages)) as advance:
-            for reading in self.read_all((path for path, _ in pages), images=False):
+        return self.evaluate_texts(transcribed(source))
+
+    def evaluate_texts(self, pages: Sequence[tuple[Path, str]]) -> PageEvaluation:
+        """As `evaluate_pages`, for files and their texts."""
+        found: dict[str | None, list[tuple[str, bool]]] = {str(path): [] for path, _ in pages}
+        with progress("Reading pages", len(found)) as advance:
+            for reading in self.read_all(map(str, found), images=False):
                 if reading.error:
                     raise KbError(reading.error)
-                texts[reading.file].append(reading.text)
+                found[reading.file].append((reading.text.replace("\n", "|"), reading.needs_review))
                 advance(reading.page == 1)
-        read = ["|".join(each).replace("\n", "|") for each in texts.values()]
-        alphabet = "".join(label for label in self.model.labels if len(label) == 1)
-        return PageEvaluation([text for _, text in pages], read, alphabet, [path.name for path, _ in pages])
+        texts, flags = zip(*(zip(*found[str(path)], strict=True) for path, _ in pages), strict=True)
+        return PageEvaluation(
+            [text for _, text in pages],
+            ["|".join(own) for own in texts],
+            "".join(label for label in self.model.labels if len(label) == 1),
+            [path.name for path, _ in pages],
+            [any(own) for own in flags],
+        )
 
     def _labels(self, crops: Iterable[Crop], count: int) -> list[str]:
         return [label for some in self.decisions(crops, count) for label in some.labels]
@@ -165,9 +175,9 @@ class Recognizer:
 
         if page.image is None:
             return Reading()
-        judge = self._judge
+        scorer = self.scorer
         try:
-            return read_page(page.image, judge, options)
+            return read_page(page.image, scorer, options)
         except PageTooFull as error:
             return Reading(error=f"{page.file or 'the image'}: {error}")
         except KbError:
@@ -192,6 +202,12 @@ class Recognizer:
         ]
 
 
+def transcribed(source: str | Path) -> list[tuple[Path, str]]:
+    if pages := page_texts(source):
+        return pages
+    raise KbError(f"{source} is not a folder whose labels.csv has the columns 'file' and 'text'")
+
+
 def _failed(page: Page, error: Exception) -> Reading:
     return Reading(error=failure(page.file or "the image", error))
 
@@ -206,7 +222,8 @@ def _glyph_crops(page: Page, options: Options) -> list[Crop]:
 
 def _alone(glyph: GlyphReading, options: Options) -> Reading:
     glyph = glyph if glyph.confidence >= options.min_confidence else replace(glyph, label=None)
-    return Reading(glyphs=(glyph,), numbers=(Number(1, 1, glyph.label or "?", glyph.box, (glyph,)),))
+    number = Number(1, 1, glyph.label or "?", glyph.box, (glyph,), glyph.confidence * bool(glyph.label))
+    return Reading(glyphs=(glyph,), numbers=(number,))
 
 
 def _placed(reading: Reading, page: Page, with_image: bool) -> Reading:

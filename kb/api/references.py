@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kb.features.model import Model
 from kb.features.model_file import load_model, shipped_model
-from kb.features.names import looks_like_file, shipped_name
+from kb.features.names import LINES, lines_name, looks_like_file, shipped_name
 
 ModelReference = Model | Path | str | None
 """A model, a model file, the name of a stored model, or None for the one that ships in the package."""
@@ -20,6 +20,12 @@ def referred_model(reference: ModelReference) -> Model:
 
     with closing(Database.open()) as database:
         return read_model(database, str(reference))
+
+
+def owner_of_lines(reference: ModelReference) -> str | None:
+    """The model whose line reader this refers to, if it refers to one."""
+    is_lines = isinstance(reference, str) and reference.endswith(LINES)
+    return lines_name(str(reference).removesuffix(LINES)).removesuffix(LINES) if is_lines else None
 
 
 def model_outside_store(reference: ModelReference) -> Model | None:

@@ -43,6 +43,9 @@ class Decisions:
     """How many views each glyph was read in."""
     looks: list[Look]
     """The first holds every glyph."""
+    engine: Engine
+    crops: Sequence[Array]
+    places: Array | None
 
     @property
     def answers(self) -> Array:
@@ -64,43 +67,53 @@ class Decisions:
     def confidences(self) -> Array:
         return self.probabilities.max(axis=1)
 
-    def match_counts(self) -> Array:
-        """[glyph, class]: the number of views in which the class matched."""
-        counts = np.zeros((len(self.scores), len(self.model.classes)), np.int8)
+    def match_counts(self, glyphs: Array | None = None) -> Array:
+        """[glyph, class], for all or for some: the number of views in which the class matched."""
+        glyphs = np.arange(len(self.scores)) if glyphs is None else glyphs
+        counts = np.zeros((len(glyphs), len(self.model.classes)), np.int8)
         for look in self.looks:
-            counts[look.glyphs] += look.matches.dense()[:, : counts.shape[1]]
+            _, own, seen = np.intersect1d(glyphs, look.glyphs, True, return_indices=True)
+            counts[own] += look.matches[seen].dense()[:, : counts.shape[1]]
         return counts
+
+    @staticmethod
+    def begun(
+        model: Model, engine: Engine, crops: Sequence[Array], places: Array | None = None
+    ) -> "Decisions":
+        """Each crop read in the plain view."""
+        scores, views = np.zeros((len(crops), len(model.labels)), np.int64), np.zeros(len(crops), np.int64)
+        made = Decisions(model, scores, views, [], engine, crops, places)
+        made.look([PLAIN], np.ones(len(crops), bool))
+        return made
+
+    def look(self, views: Sequence[View], wanted: Array) -> None:
+        """Add the scores of these views, for the glyphs in a mask."""
+        glyphs = np.flatnonzero(wanted)
+        if self.looks and not len(glyphs):
+            return
+        places = None if self.places is None else self.places[glyphs]
+        graphs = seen_in(views, [self.crops[glyph] for glyph in glyphs.tolist()], self.model.shape, places)
+        matches, scores = view_scores(self.model, self.engine, graphs)
+        for turn, view in enumerate(views):
+            start, stop = turn * len(glyphs), (turn + 1) * len(glyphs)
+            self.scores[glyphs] += scores[start:stop]
+            self.looks.append(
+                Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop])
+            )
+        self.views[glyphs] += len(views)
 
 
 def decide(model: Model, engine: Engine, crops: Sequence[Array], most_unsure: float = np.inf) -> Decisions:
     """Read each crop in the plain view, and doubtful ones in more, if they are few enough."""
-    made = Decisions(
-        model, np.zeros((len(crops), len(model.labels)), np.int64), np.zeros(len(crops), np.int64), []
-    )
-
-    def look(views: Sequence[View], wanted: Array) -> None:
-        glyphs = np.flatnonzero(wanted)
-        if made.looks and not len(glyphs):
-            return
-        graphs = seen_in(views, [crops[glyph] for glyph in glyphs.tolist()], model.shape)
-        matches, scores = view_scores(model, engine, graphs)
-        for turn, view in enumerate(views):
-            start, stop = turn * len(glyphs), (turn + 1) * len(glyphs)
-            made.scores[glyphs] += scores[start:stop]
-            made.looks.append(
-                Look(view, glyphs, graphs.part(start, stop), matches[start:stop], scores[start:stop])
-            )
-        made.views[glyphs] += len(views)
-
-    look([PLAIN], np.ones(len(crops), bool))
+    made = Decisions.begun(model, engine, crops)
     if np.count_nonzero(made.confidences < SURE_ENOUGH) > most_unsure:
         return made
     if model.rule is Rule.COVERAGE:
         for repair in REPAIRS:
-            look([repair], made.scores.max(axis=1) == 0)
+            made.look([repair], made.scores.max(axis=1) == 0)
     else:
-        look(THRESHOLDS, made.confidences < SURE)
+        made.look(THRESHOLDS, made.confidences < SURE)
         is_broken = made.looks[0].graphs.are_broken(made.confidences < SURE_DESPITE_GAPS)
-        look(REPAIRS, is_broken)
-        look(STRETCHES, ~is_broken & (made.confidences < SURE_ENOUGH))
+        made.look(REPAIRS, is_broken)
+        made.look(STRETCHES, ~is_broken & (made.confidences < SURE_ENOUGH))
     return made

@@ -3,11 +3,14 @@
 import string
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
+
+from kb.features.model import OTHER
+from kb.features.names import SIGNS
 
 
 class LabelScore(NamedTuple):
@@ -54,6 +57,8 @@ class PageEvaluation:
     read: Sequence[str]
     alphabet: str = string.digits
     names: Sequence[str] = ()
+    flagged: Sequence[bool] = ()
+    """For each page, whether it is to be checked."""
 
     @cached_property
     def errors(self) -> list[int]:
@@ -62,14 +67,34 @@ class PageEvaluation:
         return [Levenshtein.distance(self._glyphs(given), self._glyphs(read)) for given, read in pairs]
 
     @property
+    def right(self) -> int:
+        return self.errors.count(0)
+
+    @property
     def exact(self) -> float:
         """The share of pages with every glyph right."""
-        return self.errors.count(0) / len(self.given)
+        return self.right / len(self.given)
+
+    @property
+    def silent(self) -> int:
+        """How many pages are wrong and not flagged."""
+        return sum(bool(errors) and not flag for errors, flag in zip(self.errors, self.flagged, strict=True))
 
     @property
     def digit_error(self) -> float:
         """The summed edit distance over the number of given glyphs."""
         return sum(self.errors) / max(1, sum(len(self._glyphs(text)) for text in self.given))
+
+    def with_signs(self) -> "PageEvaluation | None":
+        """Comparing signs and `?` too. None if no given text has any, as they may then have been left out."""
+        more = "".join(sign for sign in (*SIGNS, OTHER) if sign not in self.alphabet)
+        return replace(self, alphabet=self.alphabet + more) if set(more) & set("".join(self.given)) else None
+
+    def __str__(self) -> str:
+        return (
+            f"{self.right:,} of {len(self.given):,} right, {sum(self.flagged):,} flagged, "
+            f"{self.silent:,} wrong and not flagged"
+        )
 
     def _glyphs(self, text: str) -> str:
         return "".join(char for char in text if char in self.alphabet)

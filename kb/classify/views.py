@@ -1,7 +1,7 @@
 """Views: the ways of looking at one glyph, each of which gives other graphs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,14 +32,17 @@ class View:
         return canvases([crop], shape, self.smoothing, self.stretch)[0][0] >= 2.55 * self.threshold(shape)
 
 
-def seen_in(views: Sequence[View], crops: Sequence[Array], shape: ShapeSettings) -> Graphs:
+def seen_in(
+    views: Sequence[View], crops: Sequence[Array], shape: ShapeSettings, places: Array | None = None
+) -> Graphs:
     """Every crop in the first view, then every crop in the next. One call is far quicker for a few crops."""
     settings = [
         (view.threshold(shape), shape.tolerance * view.tolerance_factor, view.smoothing, view.stretch)
         for view in views
     ]
     thresholds, tolerances, smoothing, stretch = np.array(settings).T.repeat(len(crops), axis=1)
-    return describe([*crops] * len(views), shape, thresholds, tolerances, smoothing.astype(int), stretch)
+    graphs = describe([*crops] * len(views), shape, thresholds, tolerances, smoothing.astype(int), stretch)
+    return graphs if places is None else replace(graphs, places=np.tile(places, (len(views), 1)))
 
 
 PLAIN = View("plain")

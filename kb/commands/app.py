@@ -6,6 +6,7 @@ import sys
 import typer
 
 from kb.commands import (
+    adapt,
     compare,
     correct,
     dataset,
@@ -38,6 +39,7 @@ for command in (
     demo.demo,
     ingest.ingest,
     train.train,
+    adapt.adapt,
     recognize.recognize,
     evaluate.evaluate,
     explain.explain,

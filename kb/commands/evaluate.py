@@ -39,11 +39,13 @@ def accuracy_line(evaluation: "Evaluation") -> str:
 
 
 def _print_pages(evaluation: "PageEvaluation") -> None:
-    print(
-        f"Exact: {evaluation.exact:.2%} ({evaluation.errors.count(0):,} of {len(evaluation.given):,} files)"
-    )
+    print(f"Exact: {evaluation.exact:.2%} ({evaluation.right:,} of {len(evaluation.given):,} files)")
     print(f"Digit error: {evaluation.digit_error:.2%}")
-    rows = zip(evaluation.names, evaluation.given, evaluation.read, evaluation.errors, strict=True)
-    if wrong := [row for row in rows if row[-1]]:
+    print(f"Without signs: {evaluation}")
+    if signed := evaluation.with_signs():
+        print(f"With signs: {signed}")
+    shown = signed or evaluation
+    rows = zip(shown.names, shown.given, shown.read, shown.errors, shown.flagged, strict=True)
+    if wrong := [[*row, "yes" if flag else "no"] for *row, flag in rows if row[-1]]:
         print()
-        print_grid(["file", "given", "read", "errors"], wrong)
+        print_grid(["file", "given", "read", "errors", "flagged"], wrong)

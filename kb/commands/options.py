@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,6 +28,14 @@ ForceOption = Annotated[
 SingleOption = Annotated[bool, typer.Option("--single", help="Each image holds exactly one glyph.")]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Share the work among a Dask scheduler's workers.")
+]
+NameOption = Annotated[str | None, typer.Option(metavar="MODEL", help="A name that no stored model has.")]
+OutOption = Annotated[Path | None, typer.Option(metavar="MODEL_FILE", help="Also write the model to a file.")]
+QueriesOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", exists=True, file_okay=False, help="Selection queries in place of the usual ones."
+    ),
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 SourceArgument = Annotated[

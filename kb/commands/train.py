@@ -1,17 +1,14 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kb.commands.options import ForceOption, SeedOption
+from kb.commands.options import ForceOption, NameOption, OutOption, QueriesOption, SeedOption
 from kb.runtime.progress import log
 
 
 def train(
     datasets: Annotated[list[str], typer.Argument(metavar="DATASET...", help="The datasets to learn from.")],
-    name: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="A name that no stored model has.")
-    ] = None,
+    name: NameOption = None,
     preset: Annotated[
         str, typer.Option(metavar="default|quick|compact|precise|paper", help="How to propose classes.")
     ] = "default",
@@ -19,12 +16,7 @@ def train(
         str | None,
         typer.Option(metavar="PREDICATE", help="Cypher on the glyph g, such as \"g.label <> '0'\"."),
     ] = None,
-    queries: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="Selection queries in place of the preset's."
-        ),
-    ] = None,
+    queries: QueriesOption = None,
     vocabulary: Annotated[
         str | None,
         typer.Option(
@@ -43,9 +35,7 @@ def train(
     ] = None,
     refusal: Annotated[bool, typer.Option(help="Also learn what is no glyph. Only pages need it.")] = True,
     seed: SeedOption = 0,
-    out: Annotated[
-        Path | None, typer.Option(metavar="MODEL_FILE", help="Also write the model to a file.")
-    ] = None,
+    out: OutOption = None,
     force: ForceOption = False,
 ) -> None:
     """Learn feature classes from stored glyphs, and store them as a model."""

@@ -72,16 +72,6 @@ def crossed(images: Array, seed: int = 0) -> Array:
     return marked
 
 
-def struck_out(image: Array, random: np.random.Generator) -> Array:
-    """The image, which is cropped to its ink, with a stroke right through it."""
-    height, width = image.shape
-    struck = resized(np.pad(image, ((0, 0), (height // 3,) * 2)), 2)
-    starts, tilt = random.integers(0, height // 2 + 1, 2), int(random.integers(-height // 2, height // 2 + 1))
-    ends = (int(starts[0]), height + tilt), (2 * width + 4 * (height // 3) - int(starts[1]), height - tilt)
-    cv2.line(struck, *ends, (255,), max(2, height // 8), cv2.LINE_AA)
-    return struck
-
-
 def forms(images: Array, labels: Sequence[str], seed: int = 0) -> Iterator[Form]:
     """Ruled tables of numbers, slightly turned, shaded and grainy, until the images run out."""
     random, glyphs = np.random.default_rng(seed), list(zip(images, labels, strict=True))

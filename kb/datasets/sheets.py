@@ -6,16 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from kb.classify.judge import Judge
 from kb.features.matcher import MemoryEngine
 from kb.features.model_file import shipped_model
+from kb.features.names import SIGNS
 from kb.image.crops import Crop
-from kb.image.paper import page_ink
-from kb.page.groups import grouped
-from kb.page.layout import lines_of
-from kb.page.pieces import Piece, corners, find_pieces, merged, usual_height
-from kb.page.rules import without_rules
-from kb.page.specks import SMALL_ON_PAGE
+from kb.image.ranks import weighted_quantile
+from kb.line.scoring import Scorer
+from kb.page.layout import rows_of
+from kb.page.pieces import Piece, corners, merged
+from kb.page.sheet import Approach, Sheet
 from kb.reading.options import Options
 from kb.reading.pages import read_page
 from kb.reading.reading import Reading
@@ -24,6 +23,8 @@ from kb.runtime.errors import KbError
 
 CLEARER = 1.3
 """Every gap between glyphs must be this many times any gap inside one."""
+SMALL = 0.3
+"""A piece under this share of the usual size belongs to a larger one near it, or else is a speck."""
 LEAST_AGREEMENT = 0.6
 """Share of the digits that must read as the text says, to show that the two line up."""
 
@@ -37,7 +38,7 @@ def sheet_glyphs(image: Array, text: str, name: str) -> list[tuple[str, Crop]]:
     is_numbers = re.fullmatch(r"[0-9\s|.,-]+", text) is not None
     lines = [re.sub(r"[\s.,-]" if is_numbers else r"\s", "", line) for line in re.split(r"[|\n]", text)]
     lines = list(filter(None, lines))
-    reading = read_page(image, _judge(), Options()) if is_numbers else None
+    reading = read_page(image, _scorer(), Options()) if is_numbers else None
     try:
         crops = _as_read(reading, "".join(lines)) or _by_gaps(image, lines, name)
     except KbError as error:
@@ -49,40 +50,48 @@ def sheet_glyphs(image: Array, text: str, name: str) -> list[tuple[str, Crop]]:
 
 
 @cache
-def _judge() -> Judge:
-    return Judge(shipped_model(), MemoryEngine)
+def _scorer() -> Scorer:
+    return Scorer(shipped_model(), MemoryEngine)
 
 
 def _as_read(reading: Reading | None, digits: str) -> list[Crop]:
-    if reading is None or len(reading.glyphs) != len(digits):
+    glyphs = [glyph for glyph in reading.glyphs if glyph.label not in SIGNS] if reading else []
+    if len(glyphs) != len(digits):
         return []
-    agreeing = sum(glyph.best == digit for glyph, digit in zip(reading.glyphs, digits, strict=True))
-    return [Crop(glyph.crop, glyph.box) for glyph in reading.glyphs] * (
-        agreeing >= LEAST_AGREEMENT * len(digits)
-    )
+    agreeing = sum(glyph.best == digit for glyph, digit in zip(glyphs, digits, strict=True))
+    return [Crop(glyph.crop, glyph.box) for glyph in glyphs] * (agreeing >= LEAST_AGREEMENT * len(digits))
+
+
+def _rows(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Any symbol may be flat, so each piece counts as a square."""
+    if not pieces:
+        return []
+    left, top, right, bottom = corners([piece.box for piece in pieces])
+    xs, ys, sizes = (left + right) / 2, (top + bottom) / 2, np.maximum(right - left, bottom - top)
+    usual = weighted_quantile(sizes, 0.6, [piece.length for piece in pieces])
+    large = np.flatnonzero(sizes >= SMALL * usual)
+    distances = np.hypot(xs[:, None] - xs[large], ys[:, None] - ys[large])
+    owners = np.where(distances.min(axis=1) < usual, distances.argmin(axis=1), -1)
+    rows = rows_of([[(int(xs[at]), int(ys[at] - usual / 2), 1, int(usual))] for at in large])
+    return [[pieces[at] for at in np.flatnonzero(np.isin(owners, row))] for row in rows]
 
 
 def _by_gaps(image: Array, lines: Sequence[str], name: str) -> list[Crop]:
-    ink, _ = without_rules(page_ink(image))
-    pieces = find_pieces(ink)
-    groups = {merged(group): group for group in grouped(pieces, np.zeros(len(pieces), bool))}
-    least = SMALL_ON_PAGE * usual_height(list(groups)) if groups else 0
-    found = lines_of([whole for whole in groups if max(whole.width, whole.height) >= least])
+    sheet = Sheet(image, Approach())
+    found = _rows(sheet.pieces)
     if len(found) != len(lines):
         raise KbError(
             f"{name} has {len(found)} lines of writing, and its text has {len(lines)}; end each line with |"
         )
     crops = []
-    for number, (wholes, text) in enumerate(zip(found, lines, strict=True), 1):
-        glyphs = _parted([piece for whole in wholes for piece in groups[whole]], len(text))
+    for number, (pieces, text) in enumerate(zip(found, lines, strict=True), 1):
+        glyphs = _parted(pieces, len(text))
         if not glyphs:
             raise KbError(
                 f"{name}, line {number}: the writing does not part into the {len(text)} glyphs of {text!r}; "
                 "check the text, and leave clear gaps between glyphs"
             )
-        for glyph in glyphs:
-            x, y, width, height = (round(value * ink.scale) for value in glyph.box)
-            crops.append(Crop(glyph.pixels, (x, y, width, height)))
+        crops += [Crop(glyph.pixels, sheet.in_source(glyph.box, (0, 0))) for glyph in glyphs]
     return crops
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from itertools import product
 
-from kb.features.feature_class import PART_NAMES, FeatureClass, Part
+from kb.features.feature_class import PART_NAMES, PLACE, FeatureClass, Part
+from kb.features.places import PLACE_COLUMNS
 from kb.shape.graphs import Graphs
-from kb.shape.measurements import COLUMNS
+from kb.shape.measurements import COLUMNS, MISSING
 from kb.shape.relate import relations
 
 Binding = tuple[int, ...]
@@ -21,10 +22,13 @@ class Measured:
         self._own = graphs.primitives.values[self._rows]
         self._pairs = relations(graphs.primitives, glyph)
         self._lengths = graphs.edge_lengths(glyph)
+        self._place = None if graphs.places is None else graphs.places[glyph]
         self._members: dict[Part, list[int]] = {}
 
     def value(self, binding: Binding, owner: str, name: str) -> int:
-        """The measurement `name` of the part or pair `owner`, such as `a` or `ab`."""
+        """The measurement `name` of the part, pair or glyph `owner`, such as `a`, `ab` or `g`."""
+        if owner == PLACE:
+            return MISSING if self._place is None else int(self._place[PLACE_COLUMNS[name]])
         indices = [binding[PART_NAMES.index(letter)] for letter in owner]
         if len(indices) == 1:
             return int(self._own[indices[0], COLUMNS[name]])
@@ -45,6 +49,8 @@ class Measured:
         return found
 
     def bindings(self, feature: FeatureClass) -> list[Binding]:
+        if not all(self.value((), PLACE, bounds.name) in bounds for bounds in feature.place):
+            return []
         found = [
             each for each in product(*map(self._members_of, feature.parts)) if len(set(each)) == len(each)
         ]

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from kb.features.feature_class import OWNERS, PART_NAMES, FeatureClass, Range
+from kb.features.places import ON_PLACE, PLACE_COLUMNS
 from kb.shape.measurements import COLUMNS, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
 from kb.shape.settings import ShapeSettings
 
@@ -46,8 +47,8 @@ def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
     """The query, with no parameters, that returns the stored glyphs that match one class."""
     names = PART_NAMES[: len(feature.parts)]
     related = {relation.name for relation in feature.relations}
-    patterns = [f"(g:Glyph)-[:HAS_PRIMITIVE]->(a:{feature.kinds[0].node_label})"]
-    conditions = [[f"a.shape = '{shape.name}'"]]
+    hub = f"-[:HAS_PRIMITIVE]->(a:{feature.kinds[0].node_label})" if names else ""
+    patterns, conditions = [f"(g:Glyph){hub}"], [[f"a.shape = '{shape.name}'"] if names else []]
     for name, kind in zip(names[1:], feature.kinds[1:], strict=True):
         # Every ordered pair of one glyph's primitives is related, so `a` reaches all the others.
         step = f"-[{'a' + name if 'a' + name in related else ''}:RELATES]->({name}:{kind.node_label})"
@@ -64,11 +65,12 @@ def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
 
 
 # The bulk query works on lists, which Neo4j indexes far faster than it looks up maps or properties.
-# A primitive is its measurements followed by these; a class is its position, then for each part the
-# kind and the tests of its owners. Past the end of a class's list, the kind is null.
+# A primitive is its measurements followed by these; a class is its position, the tests of its place,
+# then for each part the kind and the tests of its owners. Past the end of a class's list, the kind is null.
 INDEX, PAIRS_FROM, KIND = range(len(ON_PRIMITIVE), len(ON_PRIMITIVE) + 3)
 OWNERS_BY_PART = {part: [owner for owner in OWNERS if owner[-1] == part] for part in PART_NAMES}
-KIND_AT = {"a": 1, "b": 3, "c": 6}
+KIND_AT = {"a": 2, "b": 4, "c": 7}
+IN_PLACE = "all(test IN class[1] WHERE (place[test[0]] + test[1]) % test[2] <= test[3])"
 
 
 def measured_values(variable: str, measurements: Sequence[Measurement]) -> str:
@@ -82,7 +84,7 @@ def measured_values(variable: str, measurements: Sequence[Measurement]) -> str:
 
 
 def _gathered() -> str:
-    """Reads each glyph's measurements once, into `of_kind[kind]`: the list of its primitives."""
+    """Reads each glyph's measurements once, into `of_kind[kind]`: the list of its primitives, and `place`."""
     kinds = ", ".join(f"'{kind.word}'" for kind in Kind)
     return f"""
 UNWIND $glyphs AS glyph
@@ -98,7 +100,8 @@ CALL (g) {{
   WITH own, [q IN range(0, size(pairs)) | pairs[CASE WHEN q > own.index THEN q - 1 ELSE q END]] AS pairs
   RETURN collect([{measured_values("own", ON_PRIMITIVE)}, own.index, pairs, own.kind]) AS primitives
 }}
-WITH glyph, [kind IN [{kinds}] | [p IN primitives WHERE p[{KIND}] = kind]] AS of_kind"""
+WITH glyph, [kind IN [{kinds}] | [p IN primitives WHERE p[{KIND}] = kind]] AS of_kind,
+     [{measured_values("g", ON_PLACE)}] AS place"""
 
 
 def _fitting(part: str) -> str:
@@ -120,10 +123,10 @@ def _fitting(part: str) -> str:
 def bulk_query() -> str:
     """Takes `$glyphs` (their `kb_id`s), `$shape` and `$classes`; returns `glyph` and its `matches`."""
     return f"""{_gathered()}
-RETURN glyph, [class IN $classes WHERE
+RETURN glyph, [class IN $classes WHERE (class[{KIND_AT["a"]}] IS NULL OR
   any({_fitting("a")} AND (class[{KIND_AT["b"]}] IS NULL OR
     any({_fitting("b")} AND (class[{KIND_AT["c"]}] IS NULL OR
-      any({_fitting("c")})))))
+      any({_fitting("c")})))))) AND {IN_PLACE}
   | class[0]] AS matches
 """
 
@@ -131,8 +134,8 @@ RETURN glyph, [class IN $classes WHERE
 def bindings_query() -> str:
     """As `bulk_query`, but returns a row for each `glyph` and matching `class`, with all its `bindings`."""
     return f"""{_gathered()}
-UNWIND $classes AS class
-UNWIND [{_fitting("a")}] AS a
+UNWIND [class IN $classes WHERE {IN_PLACE}] AS class
+UNWIND CASE WHEN class[{KIND_AT["a"]}] IS NULL THEN [null] ELSE [{_fitting("a")}] END AS a
 UNWIND CASE WHEN class[{KIND_AT["b"]}] IS NULL THEN [null] ELSE [{_fitting("b")}] END AS b
 UNWIND CASE WHEN class[{KIND_AT["c"]}] IS NULL THEN [null] ELSE [{_fitting("c")}] END AS c
 RETURN glyph, class[0] AS class, collect([p IN [a, b, c] WHERE p IS NOT NULL | p[{INDEX}]]) AS bindings
@@ -142,11 +145,14 @@ RETURN glyph, class[0] AS class, collect([p IN [a, b, c] WHERE p IS NOT NULL | p
 def bulk_parameters(classes: Sequence[FeatureClass]) -> list[list[Any]]:
     """The value of `$classes`. Narrow ranges come first, so that most bindings fail early."""
 
+    columns = COLUMNS | PLACE_COLUMNS
+
     def test(bounds: Range) -> list[int]:
         scale = bounds.measurement.largest + 1
-        return [COLUMNS[bounds.name], scale - bounds.low, scale, (bounds.high - bounds.low) % scale]
+        return [columns[bounds.name], scale - bounds.low, scale, (bounds.high - bounds.low) % scale]
 
     def row(feature: FeatureClass) -> Iterator[Any]:
+        yield [test(bounds) for bounds in feature.place]
         for part, kind in zip(PART_NAMES, feature.kinds, strict=False):
             yield int(kind)
             for owner in OWNERS_BY_PART[part]:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from kb.features.feature_class import PART_NAMES, FeatureClass, Part, Range
+from kb.features.feature_class import PART_NAMES, PLACE, FeatureClass, Part, Range
 from kb.features.words import COMPASS, NOUNS, UNRELATED, WORDS
 from kb.shape.measurements import Kind
 
@@ -34,6 +34,11 @@ def with_article(name: str) -> str:
 
 
 def _in_words(feature: FeatureClass) -> str:
+    place = [f"a mark that is {_listed([each.word for each in feature.place])}"] if feature.place else []
+    return ", with ".join([*place, *([_parts_in_words(feature)] if feature.parts else [])])
+
+
+def _parts_in_words(feature: FeatureClass) -> str:
     hub, *others = (with_article(type_name(part)) for part in feature.parts)
     links = [" and ".join(_in_order(feature.ranges.get(pair, ()))) or UNRELATED for pair in ("ab", "ac")]
     clauses = ", and ".join(f"{link} {other}" for link, other in zip(links, others, strict=False))
@@ -70,8 +75,8 @@ def _in_numbers(feature: FeatureClass) -> str:
     pieces = []
     for owner, ranges in feature.ranges.items():
         clauses = [_clause(owner, bounds) for bounds in ranges]
-        if len(owner) == 2:
-            pieces.append(_listed(clauses))
+        if len(owner) == 2 or owner == PLACE:
+            pieces.append("a mark that " * (owner == PLACE) + _listed(clauses))
             continue
         noun = FREE_NOUNS[feature.kinds[PART_NAMES.index(owner)]] + (
             f" ({owner})" if len(feature.parts) > 1 else ""

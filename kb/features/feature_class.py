@@ -1,7 +1,8 @@
 """A feature class: one to three typed parts, the relations between them, and ranges (§3.4).
 
 A glyph *matches* the class if distinct primitives of it can be bound to the parts so that every
-measurement lies in its range. The Cypher, the English and the matcher all come from this value.
+measurement lies in its range. A class for lines may also have ranges on the glyph's *place*, and then needs
+no parts. The Cypher, the English and the matcher all come from this value.
 
 A range with a name is a *word*, and a part whose ranges are all words is a *part type*. A class is
 *worded* if it is made of those, and each of its relations is in words and runs from the first part.
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from kb.features.places import ON_PLACE, PLACE_COLUMNS
 from kb.shape.measurements import (
     COLUMN,
     MEASUREMENTS,
@@ -31,6 +33,9 @@ PAIRS = ((0, 1), (0, 2), (1, 2))
 OWNERS = ("a", "b", "ab", "c", "ac", "bc")
 """What a class's ranges apply to: each part, followed by its pairs with the earlier ones."""
 MEASURED = [(owner, each) for owner in OWNERS for each in (ON_PRIMITIVE if len(owner) == 1 else ON_PAIR)]
+PLACE = "g"
+"""What ranges on the place apply to: the glyph itself."""
+_DECLARED = MEASUREMENTS | {each.name: each for each in ON_PLACE}
 _PAIRS_BY_NAME = {PART_NAMES[first] + PART_NAMES[second]: (first, second) for first, second in PAIRS}
 _KINDS_BY_WORD = {kind.word: kind for kind in Kind}
 _PART_ORDER, _PAIR_ORDER = COLUMN._asdict(), PAIR_COLUMN._asdict()
@@ -47,7 +52,7 @@ class Range:
     """What people call it. A *free* range has no such name."""
 
     def __post_init__(self) -> None:
-        if self.name not in MEASUREMENTS:
+        if self.name not in _DECLARED:
             raise ValueError(f"{self.name!r} is not a measurement; choose from {', '.join(MEASUREMENTS)}")
         largest = self.measurement.largest
         if not all(type(end) is int and 0 <= end <= largest for end in (self.low, self.high)):
@@ -61,7 +66,7 @@ class Range:
 
     @property
     def measurement(self) -> Measurement:
-        return MEASUREMENTS[self.name]
+        return _DECLARED[self.name]
 
     @property
     def wraps(self) -> bool:
@@ -144,16 +149,18 @@ class Relation:
 class FeatureClass:
     parts: tuple[Part, ...]
     relations: tuple[Relation, ...] = ()
+    place: tuple[Range, ...] = ()
 
     def __post_init__(self) -> None:
         relations = tuple(sorted(relation for relation in self.relations if relation.ranges))
-        if not 1 <= len(self.parts) <= len(PART_NAMES):
+        if not (self.parts or self.place) or len(self.parts) > len(PART_NAMES):
             raise ValueError(f"a class has 1 to {len(PART_NAMES)} parts; got {len(self.parts)}")
         if any(relation.second >= len(self.parts) for relation in relations):
             raise ValueError("a relation names a part that the class does not have")
         if len({relation.name for relation in relations}) < len(relations):
             raise ValueError("two relations join the same parts")
         object.__setattr__(self, "relations", relations)
+        object.__setattr__(self, "place", _checked(self.place, PLACE_COLUMNS, "a place"))
 
     def __hash__(self) -> int:
         return self._hash
@@ -171,13 +178,14 @@ class FeatureClass:
     @property
     def structure(self) -> str:
         """Its kinds in order, such as `arc + line`."""
-        return " + ".join(kind.word for kind in self.kinds)
+        return " + ".join(kind.word for kind in self.kinds) or "place"
 
     @cached_property
     def ranges(self) -> dict[str, tuple[Range, ...]]:
-        """The ranges by what they apply to: the parts `a`, `b`, `c`, then the pairs `ab`, `ac`, `bc`."""
+        """By what they apply to: the parts `a`, `b`, `c`, the pairs `ab`, `ac`, `bc`, and the glyph `g`."""
         on_parts = {name: part.ranges for name, part in zip(PART_NAMES, self.parts, strict=False)}
-        return on_parts | {relation.name: relation.ranges for relation in self.relations}
+        on_pairs = {relation.name: relation.ranges for relation in self.relations}
+        return on_parts | on_pairs | ({PLACE: self.place} if self.place else {})
 
     @cached_property
     def is_worded(self) -> bool:
@@ -198,6 +206,7 @@ class FeatureClass:
                 for each in self.relations
                 if position not in (each.first, each.second)
             ),
+            self.place,
         )
 
     @cached_property
@@ -209,15 +218,16 @@ class FeatureClass:
         """As in `{"a": {"kind": "arc", "turn": [150, 300]}, "b": {...}, "ab": {"bearing": [60, 120]}}`."""
         parts = {name: part.to_json() for name, part in zip(PART_NAMES, self.parts, strict=False)}
         return parts | {
-            relation.name: {bounds.name: bounds.to_json() for bounds in relation.ranges}
-            for relation in self.relations
+            owner: {bounds.name: bounds.to_json() for bounds in ranges}
+            for owner, ranges in self.ranges.items()
+            if owner not in parts
         }
 
     @staticmethod
     def from_json(document: Mapping[str, Any], types: Mapping[str, Part] | None = None) -> "FeatureClass":
         """A part may also be the name of one of the `types`."""
         names, pairs = PART_NAMES[: sum(name in document for name in PART_NAMES)], _PAIRS_BY_NAME
-        if unknown := set(document) - {*names, *pairs}:
+        if unknown := set(document) - {*names, *pairs, PLACE}:
             raise ValueError(f"parts are a, then b, then c, and pairs ab, ac and bc; got {min(unknown)!r}")
         parts = [document[name] for name in names]
         return FeatureClass(
@@ -227,6 +237,7 @@ class FeatureClass:
                 for name, pair in pairs.items()
                 if name in document
             ),
+            _ranges_in(document.get(PLACE, {})),
         )
 
 

@@ -12,8 +12,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from kb.features.bindings import Binding, Measured
-from kb.features.feature_class import MEASURED, OWNERS, PAIRS, PART_NAMES, FeatureClass
+from kb.features.feature_class import MEASURED, OWNERS, PAIRS, PART_NAMES, PLACE, FeatureClass
 from kb.features.matches import WORD, Matches
+from kb.features.place_matcher import PlaceMatcher
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 from kb.runtime.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
 from kb.runtime.parallel import on_all_cores, spans
@@ -75,9 +76,9 @@ class MemoryEngine:
     def __init__(self, classes: Sequence[FeatureClass]) -> None:
         self.classes, self.class_count = classes, len(classes)
         # With classes of one structure side by side, most primitives have no business with most lanes.
-        self._order = np.array(
-            sorted(range(len(classes)), key=lambda index: _structure(classes[index])), np.int64
-        )
+        shaped = (index for index, feature in enumerate(classes) if feature.parts)
+        self._order = np.array(sorted(shaped, key=lambda index: _structure(classes[index])), np.int64)
+        self._places = PlaceMatcher(classes)
         self._tables = _tables([classes[index] for index in self._order.tolist()])
 
     def match(self, graphs: Graphs) -> Matches:
@@ -86,6 +87,7 @@ class MemoryEngine:
             lambda span: _match(graphs.primitives, self._tables, self._order, *span, bits),
             spans(len(graphs), BATCH),
         )
+        self._places.narrow(bits, graphs.places)
         return Matches(bits, len(self.classes))
 
     def bind(self, graphs: Graphs) -> list[dict[int, list[Binding]]]:
@@ -116,7 +118,7 @@ def _tables(classes: Sequence[FeatureClass]) -> _Table:
         # A bit is set at its flags, and from the first measurement on except outside its ranges.
         rows = [row + step for row in flags for step in (0, 1)] + [NOTHING + 1]
         for owner, ranges in feature.ranges.items():
-            for each in ranges:
+            for each in ranges if owner != PLACE else ():
                 zero, stop = ZEROS[owner, each.name], ZEROS[owner, each.name] + each.measurement.largest + 1
                 rows += (zero + MISSING, zero + each.low, zero + each.high + 1, zero if each.wraps else stop)
         flips.append(rows)

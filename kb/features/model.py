@@ -1,7 +1,7 @@
 """A model: feature classes, their votes for each label, and the record of how they were chosen."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +10,9 @@ import numpy as np
 
 from kb.features.feature_class import FeatureClass, Part, part_types
 from kb.features.matches import Matches, Tally
+from kb.features.names import LINES, SIGNS
 from kb.runtime.compiled import Array
+from kb.runtime.errors import KbError
 from kb.shape.settings import ShapeSettings
 
 VOTES_A_LOG_ODD = 100
@@ -105,6 +107,29 @@ class Refusal:
 NO_GLYPH, SEVERAL = 0, 1
 """A refusal's questions."""
 
+OTHER, DIRT, SPACE, FRAGMENT = "?", "dirt", "space", "no glyph"
+"""A line reader's last labels: a letter, scribble or strike; ink to skip; a mark that starts a new number;
+and a part of a glyph or several glyphs. That has no votes, so the others' scores are log odds against it."""
+KINDS_OF_SYMBOL = ("glyph", *SIGNS, OTHER, SPACE, "end")
+LONGEST_RUN = 4
+"""A *context* is the last symbol that was no glyph, and how many glyphs have followed it, up to this."""
+CONTEXTS = (len(KINDS_OF_SYMBOL) - 2) * (LONGEST_RUN + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class LineReader:
+    """What reads lines: a model of candidates, whose classes may use their places, and a prior on order."""
+
+    model: "Model"
+    follows: Array
+    """Integer votes [context, kind of symbol] for what comes next. No digit is favoured over another."""
+
+    def __post_init__(self) -> None:
+        if self.follows.shape != (CONTEXTS, len(KINDS_OF_SYMBOL)) or self.follows.dtype.kind != "i":
+            raise ValueError(f"a line reader needs {CONTEXTS} rows of integer votes for what follows")
+        if self.model.labels[-4:] != (OTHER, DIRT, SPACE, FRAGMENT):
+            raise ValueError(f"a line reader's last labels are {OTHER}, {DIRT}, {SPACE} and {FRAGMENT}")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -131,6 +156,8 @@ class Model:
     """Used on pages only, where a mark need not be a glyph."""
     portraits: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """For a label, the positions of the few classes that between them describe it, the commonest first."""
+    lines: LineReader | None = None
+    """With none, the shipped model's finds the glyphs and signs on a page, and this model names the glyphs."""
 
     def __post_init__(self) -> None:
         classes, labels = len(self.classes), len(self.labels)
@@ -163,8 +190,9 @@ class Model:
 
     @cached_property
     def vocabulary(self) -> tuple[Part, ...]:
-        """The part types of its classes and its refusal's. A model of free ranges has none."""
-        return part_types([*self.classes, *(self.refusal.classes if self.refusal else ())])
+        """The part types of all its classes, for refusal and lines too. A model of free ranges has none."""
+        others = [*([self.refusal] if self.refusal else []), *([self.lines.model] if self.lines else [])]
+        return part_types([*self.classes, *(feature for other in others for feature in other.classes)])
 
     @property
     def is_worded(self) -> bool:
@@ -177,3 +205,10 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {len(self.classes):,} classes, {len(self.labels)} labels>"
+
+
+def line_model(model: Model) -> Model:
+    """The classes that read its lines, as a model to query or correct."""
+    if not model.lines:
+        raise KbError(f"{model.name} has no training on lines; `kb adapt` gives it some")
+    return replace(model.lines.model, name=model.name + LINES)

@@ -15,20 +15,23 @@ import numpy as np
 
 from kb.features.english import type_name
 from kb.features.feature_class import PART_NAMES, FeatureClass, Part
-from kb.features.model import Model, Overlap, Refusal, Rule, Seed, SelectionStep, Validation
+from kb.features.model import LineReader, Model, Overlap, Refusal, Rule, Seed, SelectionStep, Validation
 from kb.features.names import SHIPPED_FILE, shipped_name
+from kb.features.places import PLACE_COLUMNS
 from kb.runtime.errors import KbError
 from kb.runtime.outputs import Outputs
 from kb.shape.settings import ShapeSettings
 
 FILE_TYPE = "stroke-kb model"
 FORMAT = 2
-"""It adds words and portraits. A model with neither keeps the bytes, and so the hash, of format 1."""
+"""It adds words, portraits and a line reader. A model with none keeps the bytes, and so the hash, of format 1."""
 GZIP_MAGIC = b"\x1f\x8b"
 LARGEST_PLAIN = 1_000_000
 """Bytes. A larger file is gzipped, unless its name ends in `.json`."""
 LARGEST_JSON = 200_000_000
 """Bytes, some forty times the shipped model. It stops a small file from unpacking without end."""
+
+Writer = Callable[[FeatureClass], Any]
 
 
 def to_bytes(model: Model) -> bytes:
@@ -41,19 +44,27 @@ def to_bytes(model: Model) -> bytes:
         named = zip(PART_NAMES, feature.parts, strict=False)
         return feature.to_json() | {owner: names[part] for owner, part in named if part in names}
 
+    ranges = (bounds for feature in model.classes for own in feature.ranges.values() for bounds in own)
     is_newer = (
         names
         or model.portraits
-        or any(
-            bounds.word or bounds.measurement.sources
-            for feature in model.classes
-            for ranges in feature.ranges.values()
-            for bounds in ranges
-        )
+        or model.lines
+        or any(bounds.word or bounds.measurement.sources or bounds.name in PLACE_COLUMNS for bounds in ranges)
     )
-    head = {
-        "type": FILE_TYPE,
-        "format": FORMAT if is_newer else 1,
+    head = {"type": FILE_TYPE, "format": FORMAT if is_newer else 1} | _head(model, written)
+    if is_newer:
+        head["portraits"] = dict(model.portraits)
+        head["vocabulary"] = {name: part.to_json() for part, name in names.items()}
+    fields = _fields(head)
+    if lines := model.lines:
+        own = _head(lines.model, written) | {"portraits": dict(lines.model.portraits)}
+        own["follows"] = lines.follows.tolist()
+        fields += f'"lines": {{\n{_fields(own)}{_rows(lines.model, _shortened(model.classes, written))}}},\n'
+    return f"{{\n{fields}{_rows(model, written)}}}\n".encode()
+
+
+def _head(model: Model, written: Writer) -> dict[str, Any]:
+    return {
         "shape": asdict(model.shape),
         "rule": model.rule,
         "labels": model.labels,
@@ -66,43 +77,50 @@ def to_bytes(model: Model) -> bytes:
         },
         "selection": [step._asdict() for step in model.selection],
         "overlaps": model.overlaps,
-        "refusal": model.refusal and _refusal_json(model.refusal, model.classes, written),
+        "refusal": model.refusal and _refusal_json(model.refusal, _shortened(model.classes, written)),
     }
-    if is_newer:
-        head["portraits"] = dict(model.portraits)
-        head["vocabulary"] = {name: part.to_json() for part, name in names.items()}
+
+
+def _fields(head: Mapping[str, Any]) -> str:
+    return "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
+
+
+def _rows(model: Model, written: Writer) -> str:
     rows = zip(model.classes, model.votes.tolist(), model.validation.hits.tolist(), model.seeds, strict=True)
     classes = ",\n".join(
         json.dumps({"class": written(feature), "votes": votes, "hits": hits, "seed": seed and seed._asdict()})
         for feature, votes, hits, seed in rows
     )
-    fields = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in head.items())
-    return f'{{\n{fields}"classes": [\n{classes}\n]\n}}\n'.encode()
+    return f'"classes": [\n{classes}\n]\n'
 
 
-def _refusal_json(
-    refusal: Refusal, shared: Sequence[FeatureClass], written: Callable[[FeatureClass], Any]
-) -> dict[str, Any]:
-    """A class that the model has too is written as its position there."""
+def _shortened(shared: Sequence[FeatureClass], written: Writer) -> Writer:
+    """A class that the model itself has is written as its position there."""
     positions = {feature: position for position, feature in enumerate(shared)}
-    classes = [
-        positions[feature] if feature in positions else written(feature) for feature in refusal.classes
-    ]
+    return lambda feature: positions[feature] if feature in positions else written(feature)
+
+
+def _refusal_json(refusal: Refusal, written: Writer) -> dict[str, Any]:
     return {
         "labels": refusal.labels,
         "biases": refusal.biases.tolist(),
         "votes": refusal.votes.tolist(),
-        "classes": classes,
+        "classes": list(map(written, refusal.classes)),
     }
 
 
+def _classes(
+    documents: Iterable[Any], shared: Sequence[FeatureClass], types: Mapping[str, Part]
+) -> tuple[FeatureClass, ...]:
+    return tuple(
+        shared[each] if type(each) is int else FeatureClass.from_json(each, types) for each in documents
+    )
+
+
 def _refusal(document: dict[str, Any], shared: Sequence[FeatureClass], types: Mapping[str, Part]) -> Refusal:
-    classes = [
-        shared[each] if type(each) is int else FeatureClass.from_json(each, types)
-        for each in document["classes"]
-    ]
+    classes = _classes(document["classes"], shared, types)
     return Refusal(
-        tuple(classes), np.array(document["votes"]), np.array(document["biases"]), tuple(document["labels"])
+        classes, np.array(document["votes"]), np.array(document["biases"]), tuple(document["labels"])
     )
 
 
@@ -129,7 +147,8 @@ def from_bytes(content: bytes, name: str, origin: str) -> Model:
                 f"{origin} is a model file of format {document['format']}, and this release reads up to "
                 f"format {FORMAT}; upgrade Stroke KB"
             )
-        return _model(document, name)
+        types = {name: Part.from_json(part) for name, part in document.get("vocabulary", {}).items()}
+        return _model(document, name, types)
     except KeyError as error:
         raise KbError(f"{origin} is a damaged model file: it has no {error}") from error
     except (
@@ -145,10 +164,11 @@ def from_bytes(content: bytes, name: str, origin: str) -> Model:
         raise KbError(f"{origin} is a damaged model file: {error}") from error
 
 
-def _model(document: dict[str, Any], name: str) -> Model:
-    rows, validation = document["classes"], document["validation"]
-    types = {name: Part.from_json(part) for name, part in document.get("vocabulary", {}).items()}
-    classes = tuple(FeatureClass.from_json(row["class"], types) for row in rows)
+def _model(
+    document: dict[str, Any], name: str, types: Mapping[str, Part], shared: Sequence[FeatureClass] = ()
+) -> Model:
+    rows, validation, lines = document["classes"], document["validation"], document.get("lines")
+    classes = _classes((row["class"] for row in rows), shared, types)
     return Model(
         name=name,
         shape=ShapeSettings(**document["shape"]),
@@ -169,6 +189,7 @@ def _model(document: dict[str, Any], name: str) -> Model:
         rule=Rule(document["rule"]),
         refusal=_refusal(document["refusal"], classes, types) if document["refusal"] else None,
         portraits={label: tuple(each) for label, each in document.get("portraits", {}).items()},
+        lines=lines and LineReader(_model(lines, "lines", types, classes), np.array(lines["follows"])),
     )
 
 

@@ -57,13 +57,15 @@ class Ink:
         )
 
 
-def page_ink(grey: Array, shrink: int | None = None) -> Ink:
-    """`shrink` is the factor to work at, in place of one that suits the page's size."""
+def page_ink(grey: Array, shrink: int | None = None, is_reversed: bool = False) -> Ink:
+    """`shrink` is the factor to work at, in place of one that suits the page's size. With `is_reversed`,
+    what looks like the ink is taken for the paper.
+    """
     scale: float = shrink or math.ceil(math.sqrt(grey.size / WORKING_PIXELS))
     if scale == 1 and min(grey.shape) < SHORTEST_SIDE and grey.size < WORKING_PIXELS / 36:
         scale = 1 / min(6, math.ceil(SHORTEST_SIDE / min(grey.shape)))
     grey = resized(grey, 1 / scale)
-    if is_bright_on_dark(resized(grey, 1 / math.ceil(max(grey.shape) / POLARITY_SIDE))):
+    if is_bright_on_dark(resized(grey, 1 / math.ceil(max(grey.shape) / POLARITY_SIDE))) != is_reversed:
         grey = 255 - grey
     counts = _histogram(grey)
     darkest, brightest = np.flatnonzero(counts)[[0, -1]].tolist()

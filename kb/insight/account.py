@@ -8,16 +8,18 @@ import numpy as np
 
 from kb.classify.decide import Decisions, decide
 from kb.classify.scores import coverage_scores, view_scores
-from kb.classify.views import PLAIN
+from kb.classify.views import PLAIN, seen_in
+from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
 from kb.features.matches import Engine
-from kb.features.model import Model, Rule
+from kb.features.model import OTHER, Model, Rule
 from kb.image.crops import Crop
 from kb.insight.cutting import STEP, cut
 from kb.insight.erasing import without_each
 from kb.insight.naming import kind_of, names
 from kb.insight.reasons import Reason, Seen, Stroke
 from kb.insight.sharing import Match, Sharing, piece_weights
+from kb.line.scoring import SECOND_LOOKS
 from kb.reading.reading import GlyphReading, glyph_readings
 from kb.runtime.compiled import Array
 
@@ -64,11 +66,18 @@ class Account:
     @cached_property
     def decisions(self) -> Decisions:
         # On a page of very many doubtful marks each had one view, where alone it would get more.
-        return decide(self.model, self._engine, [self.glyph.crop], np.inf if self.views > 1 else -1)
+        return self._decided(self.glyph.crop, self.views > 1)
+
+    def _decided(self, crop: Array, looks_again: bool) -> Decisions:
+        if self.glyph.place is None:
+            return decide(self.model, self._engine, [crop], np.inf if looks_again else -1)
+        made = Decisions.begun(self.model, self._engine, [crop], self.glyph.place[None])
+        made.look(SECOND_LOOKS, np.array([looks_again]))
+        return made
 
     @property
     def score(self) -> Score:
-        return Score(*self.decisions.scores[0, self._contenders].tolist())
+        return Score(*np.add(self.decisions.scores[0, self._contenders], (self.glyph.context, 0)).tolist())
 
     @property
     def margin(self) -> int:
@@ -76,12 +85,29 @@ class Account:
 
     @property
     def _biases(self) -> Array:
-        return self.model.biases[self._contenders] * self.views * (self.model.rule is Rule.VOTES)
+        biases = self.model.biases[self._contenders] * self.views * (self.model.rule is Rule.VOTES)
+        return biases + np.array([self.glyph.context, 0])
+
+    @cached_property
+    def _leads_of_place(self) -> dict[int, int]:
+        """By position, of the classes that match and have no parts."""
+        matched = np.flatnonzero(self._matched.any(axis=0)).tolist()
+        return {at: int(self._counted[at] @ (1, -1)) for at in matched if not self.model.classes[at].parts}
+
+    @property
+    def place_share(self) -> int:
+        """The part of the prior that comes from the mark's size and place alone."""
+        return sum(self._leads_of_place.values())
+
+    @property
+    def best_place(self) -> FeatureClass:
+        """The class that gave most of that."""
+        return self.model.classes[max(self._leads_of_place, key=self._leads_of_place.__getitem__)]
 
     @property
     def prior(self) -> int:
-        """The part of the margin that no ink gave."""
-        return int(self._biases[0] - self._biases[1])
+        """The part of the margin that no stroke gave. In a line, that includes its place and its neighbours."""
+        return int(self._biases[0] - self._biases[1]) + self.place_share
 
     @cached_property
     def seen(self) -> list[Seen]:
@@ -117,10 +143,14 @@ class Account:
                 bindings = seen.measured.bindings(feature)
                 if not by_votes and (widest := seen.measured.best(bindings)):
                     bindings = [widest]
-                yield Match(position, feature, seen, bindings, int(leads[position]))
+                if feature.parts:
+                    yield Match(position, feature, seen, bindings, int(leads[position]))
 
     def _weights(self, pieces: list[Array]) -> Array:
-        graphs = PLAIN.graphs([self.glyph.crop, *without_each(self.glyph.crop, pieces)], self.model.shape)
+        crops, place = [self.glyph.crop, *without_each(self.glyph.crop, pieces)], self.glyph.place
+        graphs = seen_in(
+            [PLAIN], crops, self.model.shape, None if place is None else np.tile(place, (len(crops), 1))
+        )
         matches, scores = view_scores(self.model, self._engine, graphs)
         margins = scores[:, self._contenders] @ (1, -1)
         return piece_weights(matches.dense()[1:].T, margins[0] - margins[1:])
@@ -151,7 +181,11 @@ class Account:
         if not others:
             return KeyStroke(first, None)
         rest = without_each(self.glyph.crop, [piece.points for piece in self.ink])[0]
-        (label,) = decide(self.model, self._engine, [rest]).labels
+        scores = self._decided(rest, True).scores[0]
+        if self.glyph.place is not None:
+            scores = scores[: self.model.labels.index(OTHER)].astype(float)
+            scores[self._contenders[0]] += self.glyph.context * (1 + len(SECOND_LOOKS)) / self.views
+        label = self.model.labels[scores.argmax()]
         return KeyStroke(first, None if label == self.best else label)
 
     @cached_property

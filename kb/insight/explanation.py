@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from kb.features.matches import Engine
 from kb.features.model import Model
 from kb.image.crops import Crop
+from kb.insight.line_account import LineAccount
 from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation, title
 from kb.insight.terminal import explanation_text
-from kb.reading.reading import GlyphReading
+from kb.reading.reading import GlyphReading, Number
 from kb.runtime.errors import UsageError
 from kb.runtime.outputs import Outputs
 
@@ -37,8 +38,14 @@ class _Shown(ABC):
     def _each(self) -> Sequence["Explanation"]: ...
 
     @property
-    def _titled(self) -> list[tuple[str, Presentation]]:
-        return [(title(why, number, len(self)), why) for number, why in enumerate(self, 1)]
+    def _titled(self) -> list[tuple[str, Presentation, LineAccount | None]]:
+        """A number of several marks is accounted for before the first of them that is shown."""
+        titled, last = [], None
+        for position, why in enumerate(self, 1):
+            line = why.line if why.number is not last and why.number and len(why.number.glyphs) > 1 else None
+            titled.append((title(why, position, len(self)), why, line))
+            last = why.number
+        return titled
 
     def __iter__(self) -> Iterator["Explanation"]:
         return iter(self._each)
@@ -51,7 +58,7 @@ class _Shown(ABC):
 
     def texts(self, width: int = 100, details: bool = False) -> Iterator[str]:
         """Each glyph's text, as it is worked out."""
-        return (explanation_text(heading, why, width, details) for heading, why in self._titled)
+        return (explanation_text(*each, width, details) for each in self._titled)
 
     def text(self, width: int = 100, details: bool = False) -> str:
         """With `details`, also the stages, and the classes with their keys, ranges and Cypher."""
@@ -88,10 +95,23 @@ class Explanation(Presentation, _Shown):
     """
 
     def __init__(
-        self, model: Model, engine: Engine, glyph: GlyphReading | Crop, inputs: tuple[Path, ...] = ()
+        self,
+        model: Model,
+        engine: Engine,
+        glyph: GlyphReading | Crop,
+        inputs: tuple[Path, ...] = (),
+        number: Number | None = None,
     ) -> None:
         super().__init__(model, engine, glyph)
-        self._inputs = inputs
+        self._inputs, self.number = inputs, number
+
+    @property
+    def line(self) -> LineAccount | None:
+        """The cuts and the second reading of the number that it is in."""
+        return self.number and LineAccount(self.number)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"number": self.line and self.line.to_json()}
 
     @property
     def _each(self) -> Sequence["Explanation"]:

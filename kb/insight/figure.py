@@ -9,13 +9,14 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from kb.insight.line_account import LineAccount
 from kb.insight.pictures import INK_OPACITY, SIDE
 from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation
 from kb.runtime.errors import UsageError
 from kb.runtime.text import printable
 
 # Lengths are in points, from the top left.
-WIDTH, MARGIN, PICTURE = 820, 20, 300
+WIDTH, MARGIN, PICTURE, LINE_HEIGHT = 820, 20, 300, 80
 LINE_SPACING = 1.35
 LETTER = 0.56
 """The mean width of a letter, over its size."""
@@ -65,6 +66,13 @@ class _Sheet:
             self.badge(left, top, str(number), colour, BADGE_RADIUS * scale)
         return y + PICTURE
 
+    def line(self, y: float, line: LineAccount) -> float:
+        rows, columns, _ = line.picture.shape
+        scale = min(LINE_HEIGHT / rows, (WIDTH - 2 * MARGIN) / columns)
+        box = MARGIN, MARGIN + scale * columns, y + scale * rows, y
+        self._axes.imshow(line.picture, extent=box, aspect="auto")
+        return self.text(MARGIN, box[2] + 6, line.paragraph, 12.5) + MARGIN
+
     def cut_at(self, height: float) -> None:
         self._axes.set(xlim=(0, WIDTH), ylim=(height, 0))
         self.figure.set_size_inches(WIDTH / 72, height / 72)
@@ -83,7 +91,7 @@ def _glyph(sheet: _Sheet, top: float, title: str, why: Presentation) -> float:
     return max(y, sheet.picture(MARGIN, top, why)) + MARGIN
 
 
-def figure_bytes(glyphs: Sequence[tuple[str, Presentation]], form: str) -> bytes:
+def figure_bytes(glyphs: Sequence[tuple[str, Presentation, LineAccount | None]], form: str) -> bytes:
     """Each explanation under its title. `form` is `png` or `svg`."""
     if len(glyphs) > MOST_GLYPHS:
         raise UsageError(
@@ -93,7 +101,8 @@ def figure_bytes(glyphs: Sequence[tuple[str, Presentation]], form: str) -> bytes
     with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         sheet, y = _Sheet(), float(MARGIN)
-        for title, why in glyphs:
+        for title, why, line in glyphs:
+            y = sheet.line(y, line) if line else y
             y = _glyph(sheet, y, title, why)
         sheet.cut_at(y)
         content = io.BytesIO()

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kb.classify.views import PLAIN
-from kb.features.english import with_article
+from kb.features.english import english, with_article
 from kb.features.model import Rule
+from kb.features.names import SIGNS
 from kb.insight.account import Account
 from kb.insight.pictures import (
     BLUE,
@@ -54,7 +55,14 @@ class Row(NamedTuple):
     share: int
 
 
+def quoted(label: str) -> str:
+    """A bare sign would get lost among a sentence's own."""
+    return f'"{label}"' if label in SIGNS else label
+
+
 def _one(label: str) -> str:
+    if label in SIGNS:
+        return f"a {quoted(label)}"
     if len(label) > 1:
         return with_article(label)
     return f"{'an' if label.lower() in SAID_WITH_A_VOWEL else 'a'} {label}"
@@ -66,7 +74,7 @@ class Presentation(Account):
         if self.label is None:
             return f"Refused. The nearest label is {self.best}, and the runner-up is {self.runner_up}."
         sure = "over 99.9%" if self.confidence > 0.999 else f"{self.confidence:.1%}"
-        return f"Read as {self.label} ({sure} sure). The runner-up is {self.runner_up}."
+        return f"Read as {quoted(self.label)} ({sure} sure). The runner-up is {quoted(self.runner_up)}."
 
     @property
     def paragraph(self) -> str:
@@ -74,6 +82,9 @@ class Presentation(Account):
         return refusal * (self.label is None) + " ".join(self._sentences())
 
     def _sentences(self) -> Iterable[str]:
+        if self.margin < 0:
+            yield f"Taken alone it is more like {_one(self.runner_up)}, but the best path reads it so."
+            return
         if not self.margin:
             cause = "The two labels tie" if self._matched.any() else "No class matches"
             yield f"{cause}, so the answer is only the first of them in the model's order."
@@ -82,7 +93,7 @@ class Presentation(Account):
         verdict = f"A{_one(self.best)[1:]} and not {_one(self.runner_up)}, mostly because"
         least = WORTH_SAYING * max(first.share, self.prior)
         if self.prior > first.share:
-            yield f"{verdict} the model leans that way before it sees any ink."
+            yield f"{verdict} {self._prior_cause}"
             if first.share >= least:
                 yield f"Of the ink, most comes from {first.english} (1)."
         else:
@@ -95,11 +106,25 @@ class Presentation(Account):
             yield f"The best case for {_one(self.runner_up)} is {last.english} ({len(self.ink)})."
 
     @property
+    def _prior_cause(self) -> str:
+        place, context = self.place_share, self.glyph.context
+        if place >= max(context, self.prior - place - context, 1):
+            return f"of its place in the line: it is {english(self.best_place).lower()}"
+        if context > self.prior - place - context:
+            return "of what stands before and after it."
+        return "the model leans that way before it sees any ink."
+
+    @property
     def rows(self) -> list[Row]:
         """The pieces and the prior, and last the margin that they add up to."""
+        of_line = {
+            "its size and place in the line": self.place_share,
+            "the rest of the line": self.glyph.context,
+        }
         return [
             *(Row(str(at + 1), COLOURS[at], piece.english, piece.share) for at, piece in enumerate(self.ink)),
-            Row("", "", "the prior, before any ink", self.prior),
+            *(Row("", "", cause, share) for cause, share in of_line.items() if self.glyph.place is not None),
+            Row("", "", "the prior, before any ink", self.prior - sum(of_line.values())),
             Row("", "", f"the margin of {self.best} over {self.runner_up}", self.margin),
         ]
 

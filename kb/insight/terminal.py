@@ -6,6 +6,7 @@ from textwrap import fill, indent, wrap
 
 import numpy as np
 
+from kb.insight.line_account import LineAccount
 from kb.insight.pictures import KIND_STYLES, SIDE, Mark, Picture
 from kb.insight.presentation import PEN, Presentation
 from kb.runtime.compiled import Array
@@ -72,7 +73,10 @@ def _details(why: Presentation, width: int) -> Iterator[str]:
         yield f"== {heading} ==\n{card}\n{indent(reason.cypher, '    ')}"
 
 
-def explanation_text(title: str, why: Presentation, width: int, details: bool) -> str:
+def explanation_text(
+    title: str, why: Presentation, line: LineAccount | None, width: int, details: bool
+) -> str:
     width = max(NARROWEST, width)
-    blocks = [title, _pieces(why), fill(printable(why.paragraph), width), _sum(why, width)]
+    blocks = [fill(line.paragraph, width), line.sketch(width)] if line else []
+    blocks += [title, _pieces(why), fill(printable(why.paragraph), width), _sum(why, width)]
     return printable("\n\n".join([*blocks, *(_details(why, width) if details else ())]))

@@ -14,7 +14,7 @@ from kb.classify.scores import COVERAGE_POINTS
 from kb.datasets.tables import ENCODINGS
 from kb.features.english import type_name
 from kb.features.feature_class import FeatureClass
-from kb.features.model import Model, Rule
+from kb.features.model import Model, Rule, line_model
 from kb.features.phrases import EXAMPLE, class_from_english, find_type
 from kb.learn.amendment import Amendment
 from kb.learn.derive import Entry, remeasured
@@ -26,7 +26,7 @@ from kb.shape.describe import describe
 LARGEST_VOTE = 1_000_000
 """Far beyond any score, and small enough that sums of votes fit 32 bits."""
 KEY = re.compile("[0-9a-f]{10}")
-RANGE_TEXT = re.compile(r"(\w+):([abc]{1,2})\.(\w+)=(?:(\d+)\.\.(\d+)|any)")
+RANGE_TEXT = re.compile(r"(\w+):([abc]{1,2}|g)\.(\w+)=(?:(\d+)\.\.(\d+)|any)")
 
 
 @dataclass(frozen=True)
@@ -176,8 +176,24 @@ def corrected(
     """The model with the changes made in order. If a class is new, rates are measured on the glyphs."""
     if not changes:
         raise UsageError("name at least one change: a class to disable, enable or add, or a range to set")
-    draft = Amendment(model)
-    new = draft.amended([change.apply(draft) for change in changes])
+    drafts = [Amendment(model), *([Amendment(line_model(model))] if model.lines else [])]
+    notes = [_applied(change, drafts) for change in changes]
+    new = drafts[0].amended(notes)
+    if model.lines:
+        new = replace(new, lines=replace(model.lines, model=drafts[1].amended(notes)))
     if set(new.classes) <= set(model.classes):
         return new
     return remeasured(new, describe(crops, model.shape), labels)
+
+
+def _applied(change: Change, drafts: Sequence[Amendment]) -> str:
+    """To the model and to its line reader. A class, part type or label need be in only one of them."""
+    notes, errors = [], []
+    for draft in drafts:
+        try:
+            notes.append(change.apply(draft))
+        except KbError as error:
+            errors.append(error)
+    if not notes:
+        raise errors[0]
+    return notes[0]

@@ -1,4 +1,4 @@
-"""What a search meets where glyphs touch: fragments, merged pairs, and whole glyphs with ragged edges."""
+"""What a lattice offers where glyphs touch: fragments, merged pairs, and whole glyphs with ragged edges."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from kb.image.crops import Box
 from kb.image.paper import Ink, resized
-from kb.page.candidates import Candidates
+from kb.line.lattice import lattice_of
+from kb.line.strip import FIRST_X, HEIGHT, TOP, Setting, Strip
 from kb.page.pieces import INK_LEVEL, find_pieces
-from kb.page.stroke_graph import HEIGHT, StrokeGraph
+from kb.page.writing import WrittenLine
 from kb.runtime.compiled import Array
 from kb.runtime.progress import progress
 
@@ -56,37 +56,23 @@ def _cut_row(crops: Sequence[Array], random: np.random.Generator) -> Cuttings:
     pieces = find_pieces(Ink(ink, 1, 16, HEIGHT / 8))
     if not pieces:
         return Cuttings([], [], [])
-    graph = StrokeGraph(pieces, [True] * len(pieces), HEIGHT)
-    candidates = Candidates(graph)
-    masks = layers >= INK_LEVEL
+    strip = Strip(WrittenLine(pieces, HEIGHT), Setting(ink.shape, (), HEIGHT))
+    lattice, masks = lattice_of(strip, np.zeros(len(pieces), bool)), layers >= INK_LEVEL
     areas = np.maximum(1, masks.sum(axis=(1, 2)))
-    owned = [0] * len(crops)
-    for index, segment in enumerate(graph.segments):
-        common, area = _overlaps(masks, segment.box, segment.pixels)
-        for glyph in np.flatnonzero(common > 0.6 * area):
-            owned[glyph] |= 1 << index
-    sets = [*candidates.leading(graph.everything), graph.everything, *owned]
-    if rest := graph.everything & ~owned[0]:
-        sets += candidates.leading(rest)
-    if owned[0] and owned[1]:
-        sets += [chosen for pair in candidates.exchanges(owned[0], owned[1]) for chosen in pair]
     whole: dict[int, Array] = {}
-    spoilt = []
-    tall = [chosen for chosen in sorted(set(sets) - {0}) if graph.box(chosen)[3] > LOWEST * HEIGHT]
-    for chosen in random.permutation(np.array(tall, object))[: 3 * A_ROW]:
-        pixels = graph.drawn(chosen)
-        common, area = _overlaps(masks, graph.box(chosen), pixels)
-        held, pure = common / areas, common / area
+    spoilt, merged = [], []
+    for candidate in random.permutation(len(lattice)).tolist():
+        pixels, extent = lattice.crops[candidate], lattice.extents[candidate]
+        ys, xs = (np.argwhere(pixels >= INK_LEVEL) - 1 + extent[[TOP, FIRST_X]].astype(int)).T
+        common = masks[:, ys.clip(0, len(ink) - 1), xs.clip(0, ink.shape[1] - 1)].sum(axis=1)
+        held, pure = common / areas, common / max(1, len(ys))
         is_whole = (held >= WHOLE[0]) & (pure >= WHOLE[1])
-        if is_whole.any():
+        if lattice.pieces[candidate] >= 0 and np.count_nonzero(held > 0.6) > 1:
+            merged.append(pixels)
+        elif len(pixels) > LOWEST * HEIGHT and is_whole.any():
             whole[int(is_whole.argmax())] = pixels
-        elif ((held < SPOILT[0]) | (pure < SPOILT[1])).all() and candidates.shape_cost(chosen) < 3:
+        elif len(pixels) > LOWEST * HEIGHT and ((held < SPOILT[0]) | (pure < SPOILT[1])).all():
             spoilt.append(pixels)
-    merged = [
-        graph.drawn(chosen)
-        for chosen in graph.of_piece.values()
-        if np.count_nonzero(_overlaps(masks, graph.box(chosen), graph.drawn(chosen))[0] > 0.6 * areas) > 1
-    ]
     return Cuttings(list(whole.items()), spoilt[:A_ROW], merged)
 
 
@@ -116,10 +102,3 @@ def _row(crops: Sequence[Array], random: np.random.Generator) -> Array:
         layer[y : y + height, x : x + width] = glyph
         x += max(3, int(width - 6 - random.uniform(*OVERLAPS) * (width + after.shape[1] - 12) / 2))
     return layers
-
-
-def _overlaps(masks: Array, box: Box, pixels: Array) -> tuple[Array, int]:
-    """How many of a candidate's pixels of ink lie in each mask, and how many it has."""
-    x, y, width, height = box
-    own = pixels >= INK_LEVEL
-    return (masks[:, y : y + height, x : x + width] & own).sum(axis=(1, 2)), max(1, int(own.sum()))

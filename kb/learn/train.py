@@ -10,20 +10,18 @@ from typing import Any
 import numpy as np
 
 from kb.features.matches import Matches
-from kb.features.model import VOTES_A_LOG_ODD, Model, SelectionStep
+from kb.features.model import Model
 from kb.learn.fit import Lesson
 from kb.learn.presets import Preset
-from kb.learn.propose import Proposal
 from kb.learn.refusal import cut_up, with_refusal
-from kb.runtime.errors import KbError
+from kb.learn.selection import select
 from kb.runtime.progress import log
-from kb.shape.settings import ShapeSettings
 from kb.store.database import Database
 from kb.store.engine import CypherEngine
 from kb.store.glyphs import StoredGlyph, ensure_graphs
 from kb.store.models import store_model
 from kb.store.queries import Query
-from kb.store.runs import Run, staging
+from kb.store.runs import staging
 
 
 def train(
@@ -60,7 +58,7 @@ def train(
         matches = make_engine([each.feature for each in proposals]).match_stored(keys, preset.shape)
         random = np.random.default_rng(seed)
         cuttings = beside.submit(cut_up, lesson.crops, random) if preset.refuses or to_refuse else None
-        steps = _select(run, proposals, preset.shape, keys, matches, queries)
+        steps = select(run, proposals, preset.shape, keys, matches, queries)
         kept, overlaps = run.survivors()
         beside.submit(staged.pop_all().close)
 
@@ -75,26 +73,3 @@ def train(
 
     store_model(database, model, (keys[: len(held)], matches[: len(held)]))
     return model
-
-
-def _select(
-    run: Run,
-    proposals: Sequence[Proposal],
-    shape: ShapeSettings,
-    keys: Sequence[str],
-    matches: Matches,
-    queries: Sequence[Query],
-) -> list[SelectionStep]:
-    log.info("Selecting among %s candidates", f"{len(proposals):,}")
-    run.stage([each.feature for each in proposals], shape, keys, matches)
-    run.measure(np.rint(VOTES_A_LOG_ODD * np.array([each.votes for each in proposals])).astype(int))
-    steps, remaining = [], len(proposals)
-    for query in queries:
-        steps.append(SelectionStep(query.name, query.text, run.select(query)))
-        remaining -= steps[-1].dropped
-        log.info("  %s dropped %s, leaving %s", query.name, f"{steps[-1].dropped:,}", f"{remaining:,}")
-        if not remaining:
-            raise KbError(
-                f"the selection query {query.name} dropped every candidate that was left; no model was made"
-            )
-    return steps

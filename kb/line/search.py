@@ -1,176 +1,200 @@
-"""Searching a stroke graph for the glyphs that the feature classes support best (§6.1).
+"""Paths through a lattice. A *path* gives a symbol to each of some candidates that follow one another.
 
-A reading takes glyphs from the left until no ink is left. Its cost is the sum of its glyphs' costs,
-of its cuts, and of the ink that it leaves unread.
+Its score, in log odds, is the sum of theirs and of the prior on what follows what. Its weight is e to that.
+`scores` are [candidate, symbol], with minus infinity where a symbol is not allowed.
 """
 
-import heapq
-import math
-from collections import Counter
-from collections.abc import Iterable
-from itertools import count
 from typing import NamedTuple
 
-from kb.classify.judge import Judge
-from kb.page.candidates import Candidates
-from kb.page.stroke_graph import HEIGHT, StrokeGraph
+import numpy as np
 
-UNREAD = 3.5
-"""The cost of a glyph-sized mark that is no glyph."""
-UNREAD_WIDTH = 5.0
-"""For each height of width beyond that. The wider a mark, the likelier it is several glyphs."""
-LEFT_OVER, UNREAD_STROKE = 6.0, 3.0
-"""For each height of stroke that is not read: cut off a piece, and in a small piece of its own."""
-DASH = 0.3
-"""For a level stroke at mid-height, which is more often a sign than part of a glyph."""
-BOLDNESS = 1.0
-"""Added to the log odds that a piece is several glyphs. A doubtful piece is so more often than most."""
-MOST_SURPRISE = 7.0
-"""The cap on the cost of going against those odds."""
-WORST_SHAPE = 5.0
-"""A candidate whose shape alone costs more is not worth matching."""
-HASTE = 0.15
-"""The cost that each height of stroke still to read is expected to add."""
-TRIES = 3
-"""Readings that are carried on from about the same place."""
-EAGERNESS = 0.3
-"""Candidates within this cost of the lead are judged with it, since a call costs as much as several."""
-EXCHANGES = 5
-GOOD_ENOUGH = 0.4
-"""Two glyphs that together cost less are not improved on."""
+from kb.line.automata import Automaton
+from kb.line.lattice import Span
+from kb.runtime.compiled import Array, kernel
+
+NEGLIGIBLE = 1e-9
+"""Of the weight at the same cut. A search that may spell anything drops what has less."""
+BEAM = 25.0
+"""The same in log odds, in the search for the best two paths."""
 
 
-class _Step(NamedTuple):
-    """A reading so far. Its last mark is judged only if it could still lead, which spares most of them."""
+class Weighed(NamedTuple):
+    """All the paths that an automaton allows."""
 
-    outlook: float
-    order: int
-    cost: float
-    """Without the last mark's own, if that is `unjudged`."""
-    rest: int
-    marks: tuple[int, ...]
-    unjudged: bool = False
-
-
-def _surprise(odds: float) -> float:
-    """The cost of going against these log odds."""
-    return min(MOST_SURPRISE, math.log1p(math.exp(min(odds, 50))))
+    total: float
+    """The logarithm of their weight: minus infinity if there are none."""
+    shares: Array
+    """[candidate, symbol]: of that weight."""
+    uses: Array
+    """[context, kind]: how often a path has that step, on average."""
 
 
-class Search:
-    def __init__(
-        self, graph: StrokeGraph, judge: Judge, known: dict[int, float], several: dict[int, float]
-    ) -> None:
-        """By whole piece: `known` has the judge's costs, and `several` its odds of several glyphs."""
-        self._several = several
-        self._graph, self._judge, self._candidates = graph, judge, Candidates(graph)
-        self._costs = {chosen: cost + self._candidates.shape_cost(chosen) for chosen, cost in known.items()}
-        self._shapes: dict[int, float] = {}
+class Step(NamedTuple):
+    candidate: int
+    symbol: int
+    is_spaced: bool
 
-    @property
-    def judged(self) -> int:
-        """How many candidates have been weighed, by their shape at least."""
-        return len(self._costs.keys() | self._shapes.keys())
 
-    def cost(self, chosen: int) -> float:
-        return self._costs.get(chosen, math.inf)
+def weigh(span: Span, scores: Array, automaton: Automaton, follows: Array, prunes: bool = False) -> Weighed:
+    return Weighed(*_weigh(span, scores, automaton, np.exp(follows), NEGLIGIBLE if prunes else 0.0))
 
-    def _least_cost(self, chosen: int) -> float:
-        """Its cost if it has been judged, or else that of its shape alone."""
-        if chosen not in self._costs and chosen not in self._shapes:
-            cost = self._shapes[chosen] = self._candidates.shape_cost(chosen)
-            if cost >= WORST_SHAPE:
-                self._costs[chosen] = math.inf
-        return self._costs[chosen] if chosen in self._costs else self._shapes[chosen]
 
-    def _judge_all(self, sets: Iterable[int]) -> None:
-        new = [
-            each
-            for each in dict.fromkeys(sets)
-            if self._least_cost(each) < math.inf and each not in self._costs
-        ]
-        costs = self._judge.costs([self._graph.drawn(chosen) for chosen in new])
-        for chosen, cost in zip(new, costs.tolist(), strict=True):
-            self._costs[chosen] = self._shapes[chosen] + cost
+def best_paths(span: Span, scores: Array, automaton: Automaton, follows: Array) -> list[list[Step]]:
+    """The best path, and the best with another text if one comes near. They leave out what they skip."""
+    return [
+        [Step(candidate, symbol, bool(spaced)) for candidate, symbol, spaced in path[:length][::-1].tolist()]
+        for path, length in zip(*_best_two(span, scores, automaton, follows), strict=True)
+        if length >= 0
+    ]
 
-    def best(self) -> list[int]:
-        """The marks of the cheapest reading, glyphs or not, from left to right."""
-        graph, candidates, turn = self._graph, self._candidates, count()
-        waiting = [_Step(0.0, 0, 0.0, graph.everything, ())]
-        done, tried = set(), Counter[int]()
 
-        def wait(cost: float, rest: int, marks: tuple[int, ...], order: int, unjudged: bool = False) -> None:
-            outlook = cost + self._least_cost(marks[-1]) if unjudged else cost
-            heapq.heappush(
-                waiting,
-                _Step(outlook + HASTE * graph.length(rest) / HEIGHT, order, cost, rest, marks, unjudged),
+@kernel
+def _weigh(
+    span: Span, scores: Array, automaton: Automaton, factors: Array, least: float
+) -> tuple[float, Array, Array]:
+    """Forward-backward. Each cut's weights are scaled so that the greatest is 1."""
+    starts, stops = span
+    moves, contexts, is_final, kinds = automaton
+    count, symbols = scores.shape
+    dirt, space, cuts = symbols - 2, symbols - 1, stops[-1] + 1
+    weights, highest = np.zeros((count, symbols)), np.empty(count)
+    listed, lengths = np.empty((count, symbols), np.int64), np.zeros(count, np.int64)
+    for edge in range(count):
+        highest[edge] = scores[edge, :space].max()
+        weights[edge, space] = np.exp(min(scores[edge, space], BEAM))
+        for symbol in range(space if highest[edge] > -np.inf else 0):
+            weights[edge, symbol] = np.exp(scores[edge, symbol] - highest[edge])
+            listed[edge, lengths[edge]] = symbol
+            lengths[edge] += symbol != dirt and weights[edge, symbol] > least
+    ahead, behind = np.zeros((cuts, len(moves))), np.zeros((cuts, len(moves)))
+    shares, uses, scales = np.zeros((count, symbols)), np.zeros(factors.shape), np.full(cuts, -np.inf)
+    ahead[0, 0], scales[0], first = 1.0, 0.0, 0
+    while first < count:
+        stop, last = stops[first], first
+        while last < count and stops[last] == stop:
+            scales[stop], last = max(scales[stop], scales[starts[last]] + highest[last]), last + 1
+        target = ahead[stop]
+        for edge in range(first, last):
+            gain = np.exp(scales[starts[edge]] + highest[edge] - scales[stop])
+            for state in range(len(moves) if gain > least else 0):
+                weight = gain * ahead[starts[edge], state]
+                if weight > least:
+                    target[state] += weight * weights[edge, dirt]
+                    for spaced in range(1 + (moves[state, space] >= 0 and weights[edge, space] > least)):
+                        now = moves[state, space] if spaced else state
+                        if spaced:
+                            weight *= factors[contexts[state], kinds[space]] * weights[edge, space]
+                        for symbol in listed[edge, : lengths[edge]]:
+                            if moves[now, symbol] >= 0:
+                                step = factors[contexts[now], kinds[symbol]] * weights[edge, symbol]
+                                target[moves[now, symbol]] += weight * step
+        greatest, first = target.max(), last
+        scales[stop] += np.log(greatest) if greatest > 1e-250 else -np.inf
+        for state in range(len(moves)):
+            target[state] /= max(greatest, 1e-250)
+    total = 0.0
+    for state in range(len(moves)):
+        behind[-1, state] = is_final[state] * factors[contexts[state], -1]
+        total += ahead[-1, state] * behind[-1, state]
+    if total < 1e-250 or scales[-1] == -np.inf:
+        return -np.inf, shares, uses
+    for state in range(len(moves)):
+        behind[-1, state] /= total
+        uses[contexts[state], -1] += ahead[-1, state] * behind[-1, state]
+    for edge in range(count - 1, -1, -1):
+        start, onward = starts[edge], behind[stops[edge]]
+        gain = np.exp(scales[start] + highest[edge] - scales[stops[edge]])
+        for state in range(len(moves) if 0 < gain < np.inf else 0):
+            weight = ahead[start, state]
+            if weight > least:
+                summed = gain * weights[edge, dirt] * onward[state]
+                shares[edge, dirt] += weight * summed
+                for spaced in range(1 + (moves[state, space] >= 0 and weights[edge, space] > least)):
+                    now, own = moves[state, space] if spaced else state, 0.0
+                    factor = gain * (
+                        factors[contexts[state], kinds[space]] * weights[edge, space] if spaced else 1
+                    )
+                    for symbol in listed[edge, : lengths[edge]]:
+                        if moves[now, symbol] >= 0:
+                            step = factor * factors[contexts[now], kinds[symbol]] * weights[edge, symbol]
+                            step *= onward[moves[now, symbol]]
+                            own += step
+                            shares[edge, symbol] += weight * step
+                            uses[contexts[now], kinds[symbol]] += weight * step
+                    summed += own
+                    shares[edge, space] += spaced * weight * own
+                    uses[contexts[state], kinds[space]] += spaced * weight * own
+                behind[start, state] += summed
+    return scales[-1] + np.log(total), shares, uses
+
+
+TEXT, EDGE, STATE, RANK, SYMBOL, SPACED = range(6)
+"""What is kept of a path so far: a hash of its text, and its last step."""
+
+
+@kernel
+def _offer(totals: Array, kept: Array, total: float, step: tuple[int, ...]) -> None:
+    """Keep the best two that have different texts."""
+    if total <= totals[1] or (total <= totals[0] and step[TEXT] == kept[0, TEXT]):
+        return
+    rank = 0 if total > totals[0] else 1
+    if rank == 0 and step[TEXT] != kept[0, TEXT]:
+        totals[1] = totals[0]
+        for column in range(SPACED + 1):
+            kept[1, column] = kept[0, column]
+    totals[rank] = total
+    for column in range(SPACED + 1):
+        kept[rank, column] = step[column]
+
+
+@kernel
+def _best_two(span: Span, scores: Array, automaton: Automaton, follows: Array) -> tuple[Array, Array]:
+    starts, stops = span
+    moves, contexts, is_final, kinds = automaton
+    dirt, space, cuts = scores.shape[1] - 2, scores.shape[1] - 1, stops[-1] + 1
+    totals, kept = (
+        np.full((cuts + 1, len(moves), 2), -np.inf),
+        np.zeros((cuts + 1, len(moves), 2, SPACED + 1), np.int64),
+    )
+    leads = np.full(cuts, -np.inf)
+    totals[0, 0, 0] = leads[0] = 0.0
+    for edge in range(len(starts)):
+        start, stop, highest = starts[edge], stops[edge], scores[edge, :space].max()
+        for state in range(len(moves)):
+            for rank in range(2):
+                total, text = totals[start, state, rank], kept[start, state, rank, TEXT]
+                if total + highest <= leads[stop] - BEAM or total <= leads[start] - BEAM:
+                    break
+                skipped = total + scores[edge, dirt]
+                _offer(totals[stop, state], kept[stop, state], skipped, (text, edge, state, rank, dirt, 0))
+                leads[stop], now = max(leads[stop], skipped), state
+                for spaced in range(1 + (moves[state, space] >= 0)):
+                    if spaced:
+                        total += follows[contexts[state], kinds[space]] + scores[edge, space]
+                        now, text = moves[state, space], text * 1_000_003 + space + 1
+                    for symbol in range(dirt):
+                        reached, own = moves[now, symbol], total + scores[edge, symbol]
+                        if reached >= 0 and own > leads[stop] - BEAM:
+                            own += follows[contexts[now], kinds[symbol]]
+                            step = (text * 1_000_003 + symbol + 1, edge, state, rank, symbol, spaced)
+                            _offer(totals[stop, reached], kept[stop, reached], own, step)
+                            leads[stop] = max(leads[stop], own)
+    for state in range(len(moves)):
+        for rank in range(2 * is_final[state]):
+            total = totals[cuts - 1, state, rank] + follows[contexts[state], -1]
+            _offer(
+                totals[cuts, 0],
+                kept[cuts, 0],
+                total,
+                (kept[cuts - 1, state, rank, TEXT], 0, state, rank, 0, 0),
             )
-
-        while True:
-            outlook, order, cost, rest, marks, unjudged = heapq.heappop(waiting)
-            if rest in done:
-                continue
-            if unjudged:
-                if marks[-1] not in self._costs:
-                    soon = (each for each in waiting if each.unjudged and each.outlook < outlook + EAGERNESS)
-                    self._judge_all([marks[-1], *(each.marks[-1] for each in soon if each.rest not in done)])
-                wait(cost + self._costs[marks[-1]], rest, marks, order)
-                continue
-            if not rest:
-                return self._exchanged(list(marks))
-            done.add(rest)
-            place = int(graph.length(rest) / HEIGHT)
-            tried[place] += 1
-            for chosen in candidates.leading(rest) if tried[place] <= TRIES else []:
-                wait(cost + self._cut_cost(chosen, rest), rest & ~chosen, (*marks, chosen), next(turn), True)
-            unread = candidates.first_piece(rest)
-            wait(cost + self._unread_cost(unread), rest & ~unread, (*marks, unread), next(turn))
-
-    def _cut_cost(self, chosen: int, rest: int) -> float:
-        """The first cut in a piece also pays for the chance that it is one mark."""
-        opened = [
-            odds
-            for piece, odds in self._several.items()
-            if piece & rest == piece and 0 < piece & chosen < piece
-        ]
-        return self._candidates.cut_cost(chosen, rest) + sum(_surprise(-odds - BOLDNESS) for odds in opened)
-
-    def _unread_cost(self, chosen: int) -> float:
-        graph = self._graph
-        x, y, width, height = graph.box(chosen)
-        as_a_whole = UNREAD + UNREAD_WIDTH * max(0.0, width / HEIGHT - 1)
-        if chosen not in graph.of_piece.values():
-            return min(as_a_whole, LEFT_OVER * graph.length(chosen) / HEIGHT)
-        if height > 0.55 * HEIGHT:
-            return as_a_whole + _surprise(self._several.get(chosen, -math.inf) + BOLDNESS)
-        beside = [
-            (top + own_height / 2, own_height)
-            for left, top, own_width, own_height in map(graph.box, graph.of_piece.values())
-            if own_height > 0.6 * HEIGHT and left - HEIGHT < x + width / 2 < left + own_width + HEIGHT
-        ]
-        is_level = width > 1.3 * height
-        if is_level and beside and all(y + height / 2 > middle - 0.22 * size for middle, size in beside):
-            return DASH
-        return min(as_a_whole, UNREAD_STROKE * graph.length(chosen) / HEIGHT)
-
-    def _exchanged(self, marks: list[int]) -> list[int]:
-        """Glyphs that cross are not parted by any one cut, so let neighbours trade and share strokes."""
-
-        def cost(pair: tuple[int, int]) -> float:
-            first, second = pair
-            return self._costs[first] + self._costs[second] + self._candidates.cut_cost(first, first ^ second)
-
-        for index in range(len(marks) - 1):
-            pair = marks[index], marks[index + 1]
-            for _ in range(EXCHANGES if self._graph.touching(pair[0]) & pair[1] else 0):
-                self._judge_all(pair)
-                if self._costs[pair[0]] + self._costs[pair[1]] < GOOD_ENOUGH:
-                    break
-                options = list(self._candidates.exchanges(*pair))
-                self._judge_all(chosen for option in options for chosen in option)
-                better = min([pair, *options], key=cost)
-                if better == pair:
-                    break
-                pair = better
-            marks[index : index + 2] = pair
-        return marks
+    paths, lengths = np.zeros((2, cuts, 3), np.int64), np.full(2, -1)
+    for place in range(2):
+        if totals[cuts, 0, place] > -np.inf:
+            cut, step, lengths[place] = cuts - 1, kept[cuts, 0, place], 0
+            while cut:
+                step = kept[cut, step[STATE], step[RANK]]
+                row = paths[place, lengths[place]]
+                row[0], row[1], row[2] = step[EDGE], step[SYMBOL], step[SPACED]
+                cut, lengths[place] = starts[step[EDGE]], lengths[place] + (step[SYMBOL] != dirt)
+    return paths, lengths

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from kb.image.ranks import median
-from kb.page.lines import Line
+from kb.page.straight import Straight
 from kb.runtime.compiled import Array
 
 NARROWEST_COLUMN = 2.2
 """In heights of the writing. Narrower cells are boxes or squared paper, with one digit in each."""
 
 
-def table_columns(xs: Array, ys: Array, rules: Sequence[Line], height: float) -> list[int]:
+def table_columns(xs: Array, ys: Array, rules: Sequence[Straight], height: float) -> list[int]:
     """The column, from 1, of each glyph's centre in one line. Nothing if the line is in no table."""
     y = median(ys)
     upright = [

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -61,16 +60,6 @@ class Piece:
         """Whether it is tall enough for its pen to be a glyph."""
         return self.height >= max(SMALLEST_GLYPH, 2.2 * self.pen) and self.width < 15 * self.height
 
-    @cached_property
-    def is_simple(self) -> bool:
-        """Whether it is one short stroke, as a 1, a comma and a speck are."""
-        span = math.hypot(self.width, self.height)
-        if self.length >= 1.5 * span or self.pen < span / 10:
-            return self.length < 1.5 * span
-        # A fat glyph has hardly more edge than a bar, but it has bays or holes.
-        ink = (self.pixels >= INK_LEVEL).view(np.uint8)
-        return not ink.any() or bool(ink.sum() > 0.85 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(ink))))
-
 
 RIM = 2
 """Pixels round a piece that keep the soft edge of its strokes."""
@@ -127,13 +116,6 @@ def merged(pieces: Sequence[Piece]) -> Piece:
         np.maximum(window, piece.pixels, out=window)
     length = sum(piece.length for piece in pieces)
     return Piece(box, pixels, sum(piece.pen * piece.length for piece in pieces) / length, length)
-
-
-def gap_between(first: Box, second: Box) -> float:
-    dx, dy = (
-        max(0, first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1)
-    )
-    return math.hypot(dx, dy)
 
 
 def _without_frames(pieces: list[Piece]) -> list[Piece]:

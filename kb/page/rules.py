@@ -9,7 +9,7 @@ import numpy as np
 from kb.image.components import above, components
 from kb.image.paper import Ink
 from kb.image.ranks import weighted_quantile
-from kb.page.lines import CELL, Line, find_lines
+from kb.page.straight import CELL, Straight, find_straights
 from kb.runtime.compiled import Array
 
 FAINTEST_RULE = 0.1
@@ -24,7 +24,7 @@ BOX_WIDTH, BOX_HEIGHT = 0.9, 1.15
 """The smallest box that holds a glyph, in heights of the writing."""
 
 
-def without_rules(ink: Ink) -> tuple[Ink, list[Line]]:
+def without_rules(ink: Ink) -> tuple[Ink, list[Straight]]:
     """Faint rules go first. A dark one can hide in a printed pattern until only strong ink is looked at."""
     faint = max(0.75 * ink.floor, FAINTEST_RULE * ink.strength)
     ink, rules = _without_rules_above(faint, ink)
@@ -34,11 +34,11 @@ def without_rules(ink: Ink) -> tuple[Ink, list[Line]]:
     return ink, rules
 
 
-def _without_rules_above(level: float, ink: Ink) -> tuple[Ink, list[Line]]:
+def _without_rules_above(level: float, ink: Ink) -> tuple[Ink, list[Straight]]:
     lines = [
         line
         for is_upright in (False, True)
-        for line in find_lines(
+        for line in find_straights(
             ink.pixels,
             level,
             max(24, min(SHORTEST_RULE * ink.pen, 0.8 * ink.pixels.shape[not is_upright])),
@@ -49,7 +49,7 @@ def _without_rules_above(level: float, ink: Ink) -> tuple[Ink, list[Line]]:
     return (replace(ink, pixels=_rubbed(ink, rules)) if rules else ink), rules
 
 
-def _rubbed(ink: Ink, lines: Sequence[Line]) -> Array:
+def _rubbed(ink: Ink, lines: Sequence[Straight]) -> Array:
     """Scraps that lie wholly along the lines go too, such as where two lines kept each other's ink."""
     pixels = ink.pixels.copy()
     bands = np.zeros_like(pixels)
@@ -68,7 +68,7 @@ def _rubbed(ink: Ink, lines: Sequence[Line]) -> Array:
     return pixels
 
 
-def _writing_height(ink: Ink, lines: Sequence[Line]) -> float | None:
+def _writing_height(ink: Ink, lines: Sequence[Straight]) -> float | None:
     """Of what is left without the lines. None if that is too little to be writing."""
     rest = replace(ink, pixels=_rubbed(ink, lines))
     _, boxes, areas = components(above(rest.pixels, max(ink.floor, rest.strength / 2)))
@@ -80,7 +80,7 @@ def _writing_height(ink: Ink, lines: Sequence[Line]) -> float | None:
     return weighted_quantile(heights, 0.6, areas / heights**0.5)
 
 
-def _rules_among(lines: Sequence[Line], ink: Ink) -> list[Line]:
+def _rules_among(lines: Sequence[Straight], ink: Ink) -> list[Straight]:
     level, upright = ([line for line in lines if line.is_upright == way] for way in (False, True))
     height = _writing_height(ink, lines)
     if height is None:
@@ -109,7 +109,7 @@ def _rules_among(lines: Sequence[Line], ink: Ink) -> list[Line]:
     ]
 
 
-def _is_long_rule(line: Line, upright: Sequence[Line], ink: Ink, height: float) -> bool:
+def _is_long_rule(line: Straight, upright: Sequence[Straight], ink: Ink, height: float) -> bool:
     """A line with free ends, through the middle of the writing, strikes it out and must stay."""
     if line.on_course < ON_COURSE:
         return False
@@ -129,17 +129,17 @@ def _is_long_rule(line: Line, upright: Sequence[Line], ink: Ink, height: float) 
     return line.is_bare.mean() > 0.9 or min(above, below) < 0.4 * max(above, below)
 
 
-def _spans(line: Line, ink: Ink) -> bool:
+def _spans(line: Straight, ink: Ink) -> bool:
     return all(_ends_held(line, [], ink))
 
 
-def _is_fenced(line: Line, rules: Sequence[Line], ink: Ink) -> bool:
+def _is_fenced(line: Straight, rules: Sequence[Straight], ink: Ink) -> bool:
     """Whether an upright line runs between rules, or between borders across one, and is like them."""
     alike = [rule for rule in rules if 0.5 < line.weight / rule.weight < 1.7]
     return all(_ends_held(line, alike, ink)) and any(_crosses(line, rule) for rule in alike)
 
 
-def _crosses(line: Line, other: Line) -> bool:
+def _crosses(line: Straight, other: Straight) -> bool:
     slack = line.thickness + other.thickness + 6
     place = line.at(other.at(line.across[0]))
     return bool(
@@ -148,7 +148,7 @@ def _crosses(line: Line, other: Line) -> bool:
     )
 
 
-def _ends_held(line: Line, others: Sequence[Line], ink: Ink, by_border: bool = True) -> list[bool]:
+def _ends_held(line: Straight, others: Sequence[Straight], ink: Ink, by_border: bool = True) -> list[bool]:
     """For each end, whether it lies on one of the other lines, or on the image's border."""
     side, held = ink.pixels.shape[not line.is_upright], []
     for along, across in ((line.along[0], line.across[0]), (line.along[-1], line.across[-1])):

@@ -1,6 +1,5 @@
 """What recognition returns: a reading of each page, down to the evidence for each glyph."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -50,6 +49,10 @@ class GlyphReading:
     """Quarter turns anticlockwise from the source to the crop."""
     rim: float = 0.0
     """Pixels of the crop that lie outside the box on each side."""
+    place: Array | None = field(default=None, repr=False, compare=False)
+    """The measurements of its place, if a line reader's classes gave the label."""
+    context: int = 0
+    """Votes by which the rest of its line favours `best` over the runner-up."""
 
     def in_source(self, points: Array) -> Array:
         """From (x, y) in the crop's pixels to the source's."""
@@ -65,21 +68,18 @@ class GlyphReading:
 
 @dataclass(frozen=True)
 class Number:
-    """Glyphs that are written together, with their point and sign. Lines and columns count from 1."""
+    """Glyphs that are written together, signs among them. Lines and columns count from 1."""
 
     line: int
     column: int
     text: str
     box: Box
     glyphs: tuple[GlyphReading, ...]
-    clarity: float = 1.0
-    """The chance that its points and signs are right."""
-
-    @property
-    def confidence(self) -> float:
-        return round(
-            self.clarity * math.prod(glyph.confidence * (glyph.label is not None) for glyph in self.glyphs), 4
-        )
+    confidence: float
+    """The chance that its whole text is right. It is 0 with a refused mark."""
+    second: str | None = None
+    """The reading that came second, if any came near."""
+    second_confidence: float = 0.0
 
     @property
     def needs_review(self) -> bool:
@@ -87,7 +87,8 @@ class Number:
 
     def to_json(self) -> dict[str, Any]:
         place = {"line": self.line, "column": self.column, "box": list(self.box)}
-        return {"text": self.text, "confidence": self.confidence, **place}
+        second = {"second": self.second, "second_confidence": self.second_confidence}
+        return {"text": self.text, "confidence": self.confidence, **place, **second}
 
 
 @dataclass(frozen=True)
@@ -191,31 +192,43 @@ def rescaled(reading: Reading, across: float, down: float) -> Reading:
     return replace(reading, glyphs=tuple(glyphs.values()), numbers=tuple(numbers))
 
 
-def glyph_readings(
-    decisions: Decisions, crops: Sequence[Crop], chances: Array | float = 1.0
-) -> list[GlyphReading]:
-    """The evidence is the classes that favour the answer most over the runner-up.
+def glyph_readings(decisions: Decisions, crops: Sequence[Crop]) -> list[GlyphReading]:
+    """Of glyphs that were each read alone."""
+    labels, answers, runners_up = decisions.model.labels, decisions.answers, decisions.runners_up
+    columns = answers, runners_up, decisions.confidences, decisions.views
+    return [
+        GlyphReading(
+            labels[answer],
+            round(chance, 4),
+            crop.box,
+            labels[answer],
+            labels[second],
+            own,
+            crop.pixels,
+            views,
+        )
+        for crop, own, answer, second, chance, views in zip(
+            crops,
+            evidence(decisions, np.arange(len(crops)), answers, runners_up),
+            *(each.tolist() for each in columns),
+            strict=True,
+        )
+    ]
 
-    `chances` are those of each crop being a glyph at all.
-    """
-    model, answers, runners_up = decisions.model, decisions.answers, decisions.runners_up
-    strongest = _strongest(decisions.match_counts(), model.votes, answers, runners_up)
-    confidences = decisions.confidences * chances
-    readings = []
-    columns = strongest, answers, runners_up, confidences, decisions.views
-    for crop, rows, answer, runner_up, confidence, views in zip(
-        crops, *(each.tolist() for each in columns), strict=True
-    ):
-        evidence = tuple(
+
+def evidence(
+    decisions: Decisions, glyphs: Array, answers: Array, runners_up: Array
+) -> list[tuple[Evidence, ...]]:
+    """For each of some glyphs, the classes that favour the answer most over the runner-up."""
+    model = decisions.model
+    return [
+        tuple(
             Evidence(feature.key, vote, against, _sentence(feature))
             for position, vote, against in rows
             if position >= 0 and (feature := model.classes[position])
         )
-        best, second = model.labels[answer], model.labels[runner_up]
-        readings.append(
-            GlyphReading(best, round(confidence, 4), crop.box, best, second, evidence, crop.pixels, views)
-        )
-    return readings
+        for rows in _strongest(decisions.match_counts(glyphs), model.votes, answers, runners_up).tolist()
+    ]
 
 
 @kernel

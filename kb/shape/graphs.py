@@ -69,6 +69,8 @@ class Graphs:
     shape: ShapeSettings
     primitives: Primitives
     simplified: SimplifiedGraphs
+    places: Array | None = None
+    """int16 [glyph, measurement], if the glyphs were cut from lines of writing."""
 
     def __len__(self) -> int:
         return len(self.primitives.starts) - 1
@@ -77,10 +79,12 @@ class Graphs:
     def joined(batches: Sequence["Graphs"]) -> "Graphs":
         if len(batches) == 1:
             return batches[0]
+        places = [batch.places for batch in batches if batch.places is not None]
         return Graphs(
             batches[0].shape,
             _joined([batch.primitives for batch in batches]),
             _joined([batch.simplified for batch in batches]),
+            np.concatenate(places) if len(places) == len(batches) else None,
         )
 
     def part(self, start: int, stop: int) -> "Graphs":
@@ -91,6 +95,7 @@ class Graphs:
             self.shape,
             Primitives(self.primitives.starts[ends], *self.primitives[1:]),
             SimplifiedGraphs(vertex_starts[ends], edge_starts[ends], vertices, edges, to_crop[start:stop]),
+            None if self.places is None else self.places[start:stop],
         )
 
     def taken(self, glyphs: Array) -> "Graphs":
@@ -111,6 +116,7 @@ class Graphs:
                 simplified.edges[edges],
                 simplified.to_crop[glyphs],
             ),
+            None if self.places is None else self.places[glyphs],
         )
 
     def rows(self, glyph: int) -> range:

@@ -61,7 +61,8 @@ def class_rows(
                 "frame_free": feature.frame_free,
                 "cypher": own_query(feature, shape),
                 "english": english(feature),
-            },
+            }
+            | _ends(feature.place),
             "parts": [
                 {"position": position, "name": PART_NAMES[position], "kind": part.kind.word}
                 | _ends(part.ranges)

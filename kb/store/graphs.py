@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kb.features.places import PLACE_COLUMNS
 from kb.shape.graphs import Graphs
 from kb.shape.measurements import MISSING, STORED_ON_PAIR, STORED_ON_PRIMITIVE, Kind, Measurement
 from kb.shape.relate import relations
@@ -70,3 +71,7 @@ def write_rows(transaction: Transaction, rows: list[Row], shape: ShapeSettings) 
 
 def write_graphs(transaction: Transaction, keys: Sequence[str], graphs: Graphs, first: int = 0) -> None:
     write_rows(transaction, graph_rows(keys, graphs, first), graphs.shape)
+    if graphs.places is not None:
+        rows = graphs.places[first : first + len(keys)].tolist()
+        places = [{name: own[at] for name, at in PLACE_COLUMNS.items() if own[at] != MISSING} for own in rows]
+        run(transaction, cypher("load/places"), keys=keys, places=places)

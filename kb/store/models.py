@@ -8,7 +8,7 @@ from typing import Any
 from kb.features.matches import Matches
 from kb.features.model import Model
 from kb.features.model_file import compressed, content_hash, from_bytes, to_bytes
-from kb.features.names import looks_like_file
+from kb.features.names import LINES, looks_like_file
 from kb.runtime.errors import KbError, UsageError
 from kb.store.classes import class_rows, spoken_for, type_rows
 from kb.store.database import Database, Row
@@ -32,6 +32,8 @@ def check_new_name(database: Database, name: str) -> None:
     check_name(name, "model")
     if looks_like_file(name):
         raise UsageError(f"a model's name must not look like a path or a file name; got {name!r}")
+    if name.endswith(LINES):
+        raise UsageError(f"a name that ends in {LINES} means a model's line reader; got {name!r}")
     if any(row["model"] == name for row in list_models(database)):
         raise _name_taken(name)
 
@@ -63,6 +65,8 @@ def delete_model(database: Database, name: str) -> None:
     if not database.write(cypher("load/withdraw-model"), model=name, properties=remains):
         raise KbError(f"there is no stored model named {name!r}")
     delete_run(database, remains["kb_id"])
+    if any(row["model"] == name + LINES for row in list_models(database)):
+        delete_model(database, name + LINES)
     database.write(cypher("load/delete-unused-labels"))
 
 
@@ -154,6 +158,7 @@ def _publish(write: Write, model: Model, unless_there: bool) -> None:
             "selection_queries": [step.query for step in model.selection],
             "refusal_bias": refusal_bias,
             "several_bias": several_bias,
+            "reads_lines": bool(model.lines) or None,
         },
     )
     if not rows:

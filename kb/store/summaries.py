@@ -11,6 +11,7 @@ class Summary(NamedTuple):
     shape: str
     labels: list[str]
     has_matches: bool
+    reads_lines: bool
 
 
 def summary_of(database: Database, name: str) -> Summary | None:

@@ -1,14 +1,10 @@
-"""Drawn by program: digits in styles that MNIST's American writers seldom use, and marks that are no digits.
-
-A style is strokes on a grid of 100 x 100. A stroke is a smooth curve through its points, and a
-`>` between two points is a corner.
-"""
+"""Styles, as in `kb.synthetic.strokes`: of digits that MNIST's American writers seldom use, and of other marks."""
 
 import cv2
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from kb.runtime.compiled import Array
+from kb.synthetic.strokes import curve
 
 STYLES = {
     "0": (
@@ -156,12 +152,7 @@ OTHER_MARKS = (
     "25,100 > 25,0 > 65,5 75,28 55,48 25,50",
     "22,100 > 22,0 > 62,5 72,28 52,48 22,50 > 80,100",
     "8,2 > 92,2 / 50,2 > 50,100",
-    "5,50 > 95,50 / 50,8 > 50,92",
-    "10,30 > 90,30 / 10,68 > 90,68",
-    "40,0 > 30,100 / 72,0 > 62,100 / 10,32 > 92,32 / 6,68 > 88,68",
-    "78,18 48,8 25,28 52,50 76,72 48,92 20,82 / 52,-10 > 46,110",
     "10,60 > 35,100 > 95,0",
-    "80,0 > 20,100 / 15,15 28,2 38,18 24,30 15,15 / 62,85 76,70 86,86 72,100 62,85",
     "0,50 > 100,50 / 70,22 > 100,50 > 70,78",
     "80,8 > 20,50 > 80,92",
     "0,0 > 22,100 > 50,25 > 76,100 > 100,0",
@@ -177,9 +168,7 @@ OTHER_MARKS = (
     "50,0 15,30 15,75 50,95 85,65 80,20 50,0 / 52,62 > 95,105",
     "88,100 > 30,30 42,0 58,22 15,70 35,100 85,55",
 )
-"""Signs, and letters that look like no digit. F, H, K and M are kept for testing."""
-JITTER = 3.5
-"""How far each point moves on the grid: one standard deviation."""
+"""Letters and marks that look like no digit or sign. F, H, K and M are kept for testing."""
 WIDTHS, SLANTS, PENS = (0.65, 1.4), (-0.15, 0.7), (5, 17)
 """Ranges of the factor on the width, of the lean to the right, and of the pen's width on the grid."""
 CANVAS, SIDE = 256, 64
@@ -193,33 +182,11 @@ def styled_digits(per_style: int, seed: int = 0) -> tuple[Array, list[str]]:
     return np.stack([_drawn(style, random) for _, style in wanted]), [label for label, _ in wanted]
 
 
-def other_marks(per_style: int, seed: int = 0) -> Array:
-    """Images of `OTHER_MARKS`, and half as many scribbles."""
-    random = np.random.default_rng(seed)
-    styles = list(OTHER_MARKS * per_style)
-    for _ in range(len(styles) // 2):
-        points = random.integers(0, 100, (random.integers(7, 16), 2))
-        styles.append(str(random.choice([" ", " > "])).join(f"{x},{y}" for x, y in points))
-    return np.stack([_drawn(style, random) for style in styles])
-
-
 def _drawn(style: str, random: np.random.Generator) -> Array:
     canvas = np.zeros((CANVAS, CANVAS), np.uint8)
     pose = np.array([[random.uniform(*WIDTHS), 0], [-random.uniform(*SLANTS), 1]])
-    lines = [(_curve(stroke, random) - 50) @ pose + CANVAS / 2 for stroke in style.split("/")]
+    lines = [(curve(stroke, random) - 50) @ pose + CANVAS / 2 for stroke in style.split("/")]
     cv2.polylines(
         canvas, [line.astype(np.int32) for line in lines], False, (255,), int(random.integers(*PENS))
     )
     return cv2.resize(canvas, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-
-
-def _curve(stroke: str, random: np.random.Generator) -> Array:
-    pieces: list[Array] = []
-    for run in stroke.split(">"):
-        points = np.array([point.split(",") for point in run.split()], float)
-        points += random.normal(0, JITTER, points.shape)
-        if len(points) > 2:
-            places = np.linspace(0, 1, len(points))
-            points = make_interp_spline(places, points, k=2)(np.linspace(0, 1, 10 * len(points)))
-        pieces.append(points)
-    return np.concatenate(pieces)

@@ -1,93 +1,83 @@
-"""Touching glyphs, and marks that are none."""
+"""The search, against going through every path."""
 
-import cv2
+import math
+from collections import defaultdict
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import digits, drawn
-from writing import read, write, written
 
-from kb.classify.evaluation import PageEvaluation
-from kb.datasets.pages import pairs
-from kb.image.paper import page_ink
-from kb.page.candidates import Candidates
-from kb.page.pieces import INK_LEVEL, find_pieces
-from kb.page.stroke_graph import StrokeGraph
+from kb.features.model import CONTEXTS, DIRT, KINDS_OF_SYMBOL, OTHER, SPACE
+from kb.line.automata import END, Alphabet
+from kb.line.lattice import Span
+from kb.line.reader import symbols_of
+from kb.line.search import best_paths, weigh
 
-LETTER_K = [(30, 10), (30, 90)], [(72, 10), (30, 52), (75, 90)]
-
-
-@pytest.mark.parametrize(("overlaps", "most_wrong"), [(None, 0.15), ((0.25, 0.5), 0.3)])
-def test_pairs_are_parted(overlaps, most_wrong):
-    images, labels = (each[:400] for each in digits("test"))
-    given, found = zip(
-        *((text, read(image).text) for image, text in pairs(images, labels, overlaps)), strict=True
-    )
-    assert PageEvaluation(given, found).digit_error < most_wrong
+ALPHABET = Alphabet(["0", "1", ".", OTHER, DIRT, SPACE])
+SPAN = Span(np.array([0, 0, 1, 1, 2]), np.array([1, 2, 2, 3, 3]))
+ROUTES = [(0, 2, 4), (0, 3), (1, 4)]
+STEPS = [*product(range(ALPHABET.dirt), (False, True)), (ALPHABET.dirt, False)]
 
 
-def test_a_chain_of_touching_digits():
-    page = written("20035", gap=-9)
-    assert len(find_pieces(page_ink(page))) <= 2
-    assert read(page).text == "20035"
+def problem(seed):
+    random = np.random.default_rng(seed)
+    return random.normal(0, 2, (5, 6)), random.normal(0, 0.5, (CONTEXTS, len(KINDS_OF_SYMBOL)))
 
 
-@given(st.integers(0, 498), st.floats(0, 0.5))
-def test_segments_hold_the_ink_and_every_candidate_takes_some_of_the_rest(index, overlap):
-    images, labels = (each[2 * index : 2 * index + 2] for each in digits("test"))
-    ((image, _),) = pairs(images, labels, (overlap, overlap))
-    pieces = find_pieces(page_ink(image))
-    cut, uncut = (StrokeGraph(pieces, [flag] * len(pieces), 60) for flag in (True, False))
-    ink = [np.count_nonzero(graph.drawn(graph.everything) >= INK_LEVEL) for graph in (cut, uncut)]
-    assert 0.7 * ink[1] <= ink[0] <= ink[1]
-    candidates = Candidates(cut)
-    for first in candidates.leading(cut.everything)[:3]:
-        assert all(chosen & ~first for chosen in candidates.leading(cut.everything & ~first))
+def every_path(scores, follows):
+    """Its score, its text as symbols, and its candidates with their symbols."""
+    moves, contexts, _, kinds = ALPHABET.anything
+    for route in ROUTES:
+        for steps in product(STEPS, repeat=len(route)):
+            state, total, text = 0, 0.0, []
+            for candidate, (symbol, is_spaced) in zip(route, steps, strict=True):
+                for each in [ALPHABET.space] * is_spaced + [symbol]:
+                    total += scores[candidate, each]
+                    if each != ALPHABET.dirt:
+                        total += follows[contexts[state], kinds[each]]
+                        state, text = moves[state, each], [*text, each]
+            if text[:1] != [ALPHABET.space]:
+                uses = [(candidate, symbol) for candidate, (symbol, _) in zip(route, steps, strict=True)]
+                yield total + follows[contexts[state], END], tuple(text), uses
 
 
-def test_a_letter_among_digits_shows_and_a_line_of_letters_does_not():
-    page = written("27")
-    page[35:105, 150:220] = drawn(*LETTER_K, size=70)
-    write(page, "35", 220, 100)
-    for x in (60, 120, 180):
-        page[150:220, x : x + 70] |= drawn(*LETTER_K, size=70)
-    reading = read(page)
-    assert (reading.text, reading.needs_review) == ("27?35", True)
-    assert [glyph.label for glyph in reading.glyphs] == ["2", "7", None, "3", "5", None, None, None]
-
-
-@pytest.mark.parametrize("tilt", [0, 14])
-def test_a_struck_out_number_is_refused(tilt):
-    page = written("3058 26")
-    cv2.line(page, (45, 70 + tilt), (290, 70 - tilt), 255, 4)
-    assert read(page).text == "? 26"
-
-
-def test_an_underlined_number_is_read():
-    assert read(cv2.line(written("3058"), (45, 99), (290, 97), 255, 4)).text == "3058"
-
-
-def test_a_gate_tally_is_refused():
-    gate = drawn(*([(x, 20), (x, 80)] for x in (26, 42, 58, 74)), [(14, 68), (86, 32)], pen=4)
-    reading = read(gate)
-    assert (reading.text, [glyph.label for glyph in reading.glyphs], reading.needs_review) == (
-        "",
-        [None],
-        True,
+@given(st.integers(0, 10**6))
+def test_weights_and_shares_are_those_of_all_paths(seed):
+    scores, follows = problem(seed)
+    shares, by_text = np.zeros((5, 5)), defaultdict(float)
+    for total, text, uses in every_path(scores, follows):
+        by_text[text] += math.exp(total)
+        shares[tuple(np.transpose(uses))] += math.exp(total)
+    found = weigh(SPAN, scores, ALPHABET.anything, follows)
+    assert found.total == pytest.approx(math.log(sum(by_text.values())))
+    assert found.shares[:, :-1] == pytest.approx(shares / sum(by_text.values()))
+    for text in [(0,), (1, 2, 0), (0, ALPHABET.space, 1), ()]:
+        assert weigh(SPAN, scores, ALPHABET.spelling(text), follows).total == pytest.approx(
+            math.log(by_text[text])
+        )
+    with_points = sum(weight for text, weight in by_text.items() if [s for s in text if s != 2] == [1])
+    assert weigh(SPAN, scores, ALPHABET.spelling([1], [2]), follows).total == pytest.approx(
+        math.log(with_points)
     )
 
 
-def test_least_confidence_trades_coverage_for_accuracy():
-    images, labels = digits("test")
-    blurred = [cv2.blur(image, (4, 4)) for image in images[:300]]
-    loose, strict = (
-        [
-            (read(image, single=True, min_confidence=least).text, label)
-            for image, label in zip(blurred, labels, strict=False)
-        ]
-        for least in (0, 0.99)
-    )
-    kept = [text == label for text, label in strict if text != "?"]
-    assert 0 < len(kept) < 300
-    assert np.mean(kept) > np.mean([text == label for text, label in loose])
+@given(st.integers(0, 10**6))
+def test_the_best_two_paths_have_the_best_two_texts(seed):
+    scores, follows = problem(seed)
+    ranked = dict.fromkeys(text for _, text, _ in sorted(every_path(scores, follows), reverse=True))
+    found = best_paths(SPAN, scores, ALPHABET.anything, follows)
+    assert [tuple(symbols_of(path, ALPHABET)) for path in found] == list(ranked)[:2]
+
+
+def test_a_text_that_no_path_spells_has_no_weight():
+    found = weigh(SPAN, problem(0)[0], ALPHABET.spelling([0, 1, 0, 1]), problem(0)[1])
+    assert (found.total, found.shares.any()) == (-np.inf, False)
+
+
+def test_a_long_sure_line_does_not_overflow():
+    span, scores = Span(np.arange(900), np.arange(1, 901)), np.tile([40.0, 0, 0, 0, 0, 20], (900, 1))
+    follows = problem(0)[1]
+    found = weigh(span, scores, ALPHABET.anything, follows, prunes=True)
+    assert found.shares[1:, [0, -1]] == pytest.approx(1)

@@ -23,7 +23,7 @@ CROSSED, JOINED = 1.4, 1.15
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Straight:
     is_upright: bool
     along: Array
     """Its columns, or its rows if it is upright."""
@@ -58,7 +58,7 @@ class Line:
             _fade(ink, self.along, band, int(1.1 * self.peak), 0.5)
 
 
-def find_lines(ink: Array, level: float, shortest: float, is_upright: bool) -> list[Line]:
+def find_straights(ink: Array, level: float, shortest: float, is_upright: bool) -> list[Straight]:
     """The lines, of ink above `level`, that are at least `shortest` pixels long."""
     ink = cv2.transpose(ink) if is_upright else ink
     mask = cv2.dilate(above(ink, level), np.ones((2, 1), np.uint8))
@@ -74,7 +74,7 @@ def find_lines(ink: Array, level: float, shortest: float, is_upright: bool) -> l
     return lines
 
 
-def _traced(ink: Array, level: float, cells: Array, left: int, top: int, is_upright: bool) -> Line | None:
+def _traced(ink: Array, level: float, cells: Array, left: int, top: int, is_upright: bool) -> Straight | None:
     """Fit a gentle curve, as a photographed rule is, to the middle of the cells. None if they wander."""
     counts = cells.sum(axis=0)
     middles = top + np.arange(len(cells)) @ cells / counts - 0.5
@@ -105,7 +105,7 @@ def _traced(ink: Array, level: float, cells: Array, left: int, top: int, is_upri
     stretch = np.cumsum(~is_heavier)
     is_crossed = np.bincount(stretch, weights > CROSSED * usual_weights + level) > 0
     is_bare = ~(is_heavier & is_crossed[stretch])
-    return Line(is_upright, along, across, runs, is_bare, thickness, weight, peak, on_course)
+    return Straight(is_upright, along, across, runs, is_bare, thickness, weight, peak, on_course)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Learning to read lines, from lines and their text alone."""

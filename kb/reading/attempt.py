@@ -1,0 +1,149 @@
+"""One attempt at a page: a sheet, the words on it, how well they read, and their order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from kb.features.model import OTHER
+from kb.image.crops import enclosing
+from kb.image.ranks import median
+from kb.line.automata import GLYPH
+from kb.line.reader import Mark, Word, read_lines
+from kb.line.scoring import Scorer
+from kb.line.strip import Setting
+from kb.page.columns import table_columns
+from kb.page.layout import rows_of
+from kb.page.pieces import corners
+from kb.page.sheet import Sheet
+from kb.reading.marks import glyphs_of
+from kb.reading.reading import REVIEW_BELOW, GlyphReading, Number, Reading
+
+WORST_COST, SIGN_COST, UNREAD_COST = 4.0, 1.0, 1.5
+"""In nats. A mark that reads worse says no more. A scrap of a glyph can pass for a sign, or be skipped."""
+TALLEST_UNREAD = 3.0
+"""In heights of the writing. A taller refused mark is a drawing or an edge, and stands in no line."""
+SHORTEST_WORD = 3
+"""Marks. Fewer that are refused may be a number that could not be read."""
+
+
+class Attempt:
+    def __init__(self, sheet: Sheet, scorer: Scorer, quick: bool = False) -> None:
+        self.sheet, self._scorer = sheet, scorer
+        setting = Setting(sheet.shape, sheet.rules, sheet.usual_height)
+        self._lines = [words for words in read_lines(sheet.lines, setting, scorer, quick) if words]
+        self._marks = [mark for words in self._lines for word in words for mark in word.marks]
+
+    def _is_glyph(self, mark: Mark) -> bool:
+        """As against a sign or some other mark."""
+        return mark.symbol < self._scorer.borrowed or self._scorer.alphabet.kinds[mark.symbol] == GLYPH
+
+    @property
+    def size(self) -> int:
+        return len(self._marks)
+
+    @cached_property
+    def cost(self) -> float:
+        """How badly its ink reads, on average. With none read, it reads worst."""
+        if not self._marks:
+            return WORST_COST
+        costs = [
+            WORST_COST
+            if mark.symbol == self._scorer.alphabet.other
+            else -np.log(max(mark.shares[mark.symbol], np.exp(-WORST_COST)))
+            + SIGN_COST * (not self._is_glyph(mark))
+            for mark in self._marks
+        ]
+        inks = [mark.ink for mark in self._marks]
+        unread = max(0.0, sum(piece.area for piece in self.sheet.pieces) - sum(inks))
+        return float(np.average([*costs, UNREAD_COST], weights=[*inks, unread]))
+
+    @property
+    def sure(self) -> int:
+        """How many glyphs it is sure of. A bare stroke does not count, as any fibre reads as a 1."""
+        return sum(
+            self._is_glyph(mark) and mark.shares[mark.symbol] >= REVIEW_BELOW and not mark.is_simple
+            for mark in self._marks
+        )
+
+    def reading(self, origin: tuple[int, int], min_confidence: float) -> Reading:
+        glyphs: list[GlyphReading] = []
+        numbers: list[Number] = []
+        read = {
+            id(mark): glyph
+            for mark, glyph in zip(self._marks, glyphs_of(self._marks, self._scorer), strict=True)
+        }
+        heights = [mark.box[3] for mark in self._marks if self._is_glyph(mark)]
+        tallest, has_strays = TALLEST_UNREAD * median(heights) if heights else np.inf, False
+        usual, outsize = list[list[Word]](), list[list[Word]]()
+        for words in self._lines:
+            is_outsize = not any(map(self._is_number, words)) and _box(words)[3] > tallest
+            (outsize if is_outsize else usual).append(words)
+        rows = rows_of([self._tall_boxes(words) for words in usual], self.sheet.rules)
+        for words in [*([word for index in row for word in usual[index]] for row in rows), *outsize]:
+            line = numbers[-1].line + 1 if numbers else 1
+            found = [
+                self._number(
+                    word, line, column, [read[id(mark)] for mark in word.marks], origin, min_confidence
+                )
+                for word, column in zip(words, self._columns(words), strict=True)
+            ]
+            glyphs += [glyph for number in found for glyph in number.glyphs]
+            if any(map(self._is_number, words)):
+                numbers += found
+            else:
+                is_wide = any(mark.box[2] > 1.5 * mark.box[3] for word in words for mark in word.marks)
+                has_strays |= is_wide or all(len(word.marks) < SHORTEST_WORD for word in words)
+        turned = 90 * self.sheet.approach.turns
+        return Reading(glyphs=tuple(glyphs), numbers=tuple(numbers), turned=turned, has_strays=has_strays)
+
+    def _tall_boxes(self, words: Sequence[Word]) -> list[tuple[int, int, int, int]]:
+        marks = [mark for word in words for mark in word.marks]
+        return [mark.box for mark in list(filter(self._is_glyph, marks)) or marks]
+
+    def _columns(self, words: Sequence[Word]) -> list[int]:
+        left, top, right, bottom = corners([_box([word]) for word in words])
+        height = median([box[3] for box in self._tall_boxes(words)])
+        columns = table_columns((left + right) / 2, (top + bottom) / 2, self.sheet.rules, height)
+        return columns or list(range(1, len(words) + 1))
+
+    def _is_text(self, word: Word) -> bool:
+        """Where most marks are refused, the rest are letters too, such as o and l."""
+        refused = sum(mark.symbol == self._scorer.alphabet.other for mark in word.marks)
+        return refused > max(1, len(word.marks) / 2)
+
+    def _is_number(self, word: Word) -> bool:
+        return any(map(self._is_glyph, word.marks)) and not self._is_text(word)
+
+    def _number(
+        self,
+        word: Word,
+        line: int,
+        column: int,
+        read: Sequence[GlyphReading],
+        origin: tuple[int, int],
+        least: float,
+    ) -> Number:
+        is_text, sheet = self._is_text(word), self.sheet
+        glyphs = tuple(
+            replace(
+                glyph,
+                label=None if is_text or glyph.confidence < least else glyph.label,
+                box=sheet.in_source(glyph.box, origin),
+                turns=sheet.approach.turns,
+            )
+            for glyph in read
+        )
+        # The model's own classes have the last word on a label that the reader has not learned.
+        chance = min(word.chance, *(glyph.confidence * (glyph.label is not None) for glyph in glyphs))
+        text, (second, its_chance) = (
+            "".join(glyph.label or OTHER for glyph in glyphs),
+            word.second or (None, 0.0),
+        )
+        box = sheet.in_source(_box([word]), origin)
+        return Number(line, column, text, box, glyphs, round(chance, 4), second, round(its_chance, 4))
+
+
+def _box(words: Sequence[Word]) -> tuple[int, int, int, int]:
+    return enclosing([mark.box for word in words for mark in word.marks])
