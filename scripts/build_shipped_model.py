@@ -47,12 +47,13 @@ HANDS += " rufscript sjfonts tomsontalks"
 """Debian's packages, less their `fonts-`."""
 NO_DIGITS = ("Math", "Symbol", "D05", "Z003", "ExtraLight")
 """In the names of fonts that have none, or none that a form would be printed in."""
-HELD_LINES = 2000
+HELD_LINES = 1200
 ROUNDS = (
-    (1200, 0, 3, 0.01, 0),
-    (4000, 1200, 3, 0.008, 40),
-    (12_000, 1500, 3, 0.006, 15),
-    (30_000, 1200, 3, 0.004, 0),
+    (1500, 0, 4, 0.006, 0),
+    (4000, 1400, 3, 0.005, 35),
+    (7000, 1400, 3, 0.004, 20),
+    (9000, 1400, 2, 0.004, 0),
+    (30_000, 0, 3, 0.003, 0),
 )
 """For each: how many lines, and then the rest of a `Round`."""
 LARGEST_BYTES = 2_000_000

@@ -23,7 +23,7 @@ from kb.store.queries import Query
 from kb.synthetic.lines import Transcript
 
 HELD_BACK, MOST_HELD = 0.1, 300
-"""The share of the lines that only measure the gain, and their limit. As many again select and calibrate."""
+"""The share of the lines that only measure the gain, and their limit. As many more calibrate."""
 FEWEST_HELD = 4
 MOST_LINES, MOST_PIXELS = 10_000, 250_000
 """A larger image is shrunk to that."""

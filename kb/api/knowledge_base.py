@@ -121,7 +121,7 @@ class KnowledgeBase(Questions):
         queries: str | Path | None = None,
         seed: int = 0,
     ) -> "Adaptation":
-        """Make and store a model that reads lines like those of a folder with a labels.csv. The old one stays.
+        """Store a new model that reads lines like those of a folder with a labels.csv.
 
         >>> adaptation = knowledge.adapt("cheques")
         >>> adaptation.after.right - adaptation.before.right

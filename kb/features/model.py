@@ -157,7 +157,7 @@ class Model:
     portraits: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """For a label, the positions of the few classes that between them describe it, the commonest first."""
     lines: LineReader | None = None
-    """With none, the shipped model's finds the glyphs and signs on a page, and this model names the glyphs."""
+    """With none, the shipped model's finds a page's glyphs and signs, and this model names the glyphs."""
 
     def __post_init__(self) -> None:
         classes, labels = len(self.classes), len(self.labels)

@@ -24,7 +24,7 @@ from kb.shape.settings import ShapeSettings
 
 FILE_TYPE = "stroke-kb model"
 FORMAT = 2
-"""It adds words, portraits and a line reader. A model with none keeps the bytes, and so the hash, of format 1."""
+"""It adds words, portraits and lines. A model with none keeps the bytes, and so the hash, of format 1."""
 GZIP_MAGIC = b"\x1f\x8b"
 LARGEST_PLAIN = 1_000_000
 """Bytes. A larger file is gzipped, unless its name ends in `.json`."""

@@ -1,7 +1,7 @@
 """A mark's *place* in its line of writing: the measurements and their words, each declared once.
 
 Lengths are percentages of the height of the line's digits, and widths are taken along the line's slant. One
-that compares the mark with something else is 100 where the two agree. A glyph that is read alone has no place.
+that compares the mark with something else is 100 where the two agree. A glyph read alone has no place.
 """
 
 from collections import namedtuple
@@ -115,6 +115,12 @@ ON_PLACE = (
         "has a gap {} wide inside it",
         ("gapless", [0]),
         ("{}widely split", (1, 6, 13, 24, 40)),
+    ),
+    _declared(
+        "lesser_pieces",
+        "has {} of its ink outside its largest piece",
+        ("nearly all of one piece", [8]),
+        ("{}evenly divided", (5, 14, 25, 37, 50)),
     ),
     *_beside("before"),
     *_beside("after"),

@@ -106,7 +106,7 @@ class Account:
 
     @property
     def prior(self) -> int:
-        """The part of the margin that no stroke gave. In a line, that includes its place and its neighbours."""
+        """The part of the margin that no stroke gave. In a line, it includes place and neighbours."""
         return int(self._biases[0] - self._biases[1]) + self.place_share
 
     @cached_property

@@ -37,7 +37,7 @@ class LineAccount:
         through = f" {cuts} of its cuts {'go' if cuts > 1 else 'goes'} through ink." * bool(cuts)
         second = f'Second came "{number.second}" ({_percent(number.second_confidence)}).'
         return (
-            f'"{number.text}" ({_percent(number.confidence)}) is read as {len(number.glyphs)} marks.{through} '
+            f'"{number.text}" ({_percent(number.confidence)}) has {len(number.glyphs)} marks.{through} '
             + ("No other reading came near." if number.second is None else second)
         )
 

@@ -1,4 +1,4 @@
-"""Reading labels that a line reader has not learned: a model with no training on lines, or a label taught later.
+"""Labels that a line reader has not learned: those of a model with no training on lines, or taught later.
 
 The reader says which candidates are glyphs, and the model's own classes say which label each has.
 """

@@ -12,6 +12,7 @@ from kb.line.placing import Edge, places_of
 from kb.line.strip import (
     BOTTOM,
     HEIGHT,
+    INNER_GAP,
     IS_STRONG,
     LEFT,
     PIECE,
@@ -26,8 +27,10 @@ from kb.line.strip import (
 )
 from kb.runtime.compiled import Array, kernel
 
-WIDEST, WIDEST_GAP = 2.0 * HEIGHT, 0.6 * HEIGHT
-"""Of a candidate, unless it is one whole piece, and inside it."""
+WIDEST = 1.7 * HEIGHT
+"""Of a candidate, unless it is one whole piece."""
+WIDEST_GAPS = (0.5 * HEIGHT, 0.08 * HEIGHT, 0)
+"""Inside a candidate, by how many of its ends are cut through ink. Few glyphs both break and touch."""
 MOST_PIECES = 24
 """That are cut up together."""
 LONGEST_CUT, HIGHEST_CUT = 100 * HEIGHT, 4 * HEIGHT
@@ -113,13 +116,13 @@ def _stretches(is_firm: Array, gaps: Array) -> Iterator[tuple[int, int]]:
     first = 0
     for stop in range(1, len(is_firm) + 1):
         is_last = stop == len(is_firm) or stop - first == MOST_PIECES
-        if is_last or is_firm[stop - 1] or is_firm[stop] or gaps[stop] > WIDEST_GAP:
+        if is_last or is_firm[stop - 1] or is_firm[stop] or gaps[stop] > WIDEST_GAPS[0]:
             yield first, stop
             first = stop
 
 
 def _cut_up(strip: Strip, first: int, stop: int) -> tuple[Array, list[tuple[int, int, int, Array, Array]]]:
-    """A row of `Edge` for each cut; and for each candidate its cuts, its piece if whole, its crop and extent."""
+    """An `Edge` for each cut; for each candidate its cuts, its piece if whole, its crop and its extent."""
     points, extents = strip.points[strip.starts[first] : strip.starts[stop]], strip.extents[first:stop]
     height = extents[:, BOTTOM].max() - extents[:, TOP].min()
     sides, severed = find_cuts(
@@ -128,13 +131,15 @@ def _cut_up(strip: Strip, first: int, stop: int) -> tuple[Array, list[tuple[int,
     strong = points[:, IS_STRONG] > 0
     across = (points[:, X] + strip.slant * points[:, Y])[strong]
     owners, own_sides = points[strong, PIECE], np.ascontiguousarray(sides[:, strong])
-    found = []
+    found, cut_ends = [], (severed > 0).tolist()
     for start, end, piece in _pairs(own_sides, across, owners).tolist():
         if piece >= 0:
             found.append((start, end, piece, strip.crops[piece], strip.extents[piece]))
         else:
             chosen = (sides[start] != BEFORE) & (sides[end] != AFTER)
-            found.append((start, end, piece, *drawn_mark(points, chosen, strip.slant)))
+            crop, extent = drawn_mark(points, chosen, strip.slant)
+            if extent[INNER_GAP] <= WIDEST_GAPS[cut_ends[start] + cut_ends[end]]:
+                found.append((start, end, piece, crop, extent))
     is_before = own_sides < JUST_AFTER
     lefts, rights = np.where(is_before, across + 1, -np.inf), np.where(is_before, np.inf, across)
     return np.column_stack([severed, lefts.max(axis=1), rights.min(axis=1)]), found

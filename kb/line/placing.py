@@ -14,6 +14,7 @@ from kb.line.strip import (
     INNER_GAP,
     LAST_X,
     LEFT,
+    LESSER,
     PIECES,
     RIGHT,
     SLANT,
@@ -35,7 +36,7 @@ PLAIN_GAP, PLAIN_STRIDE = 0.25 * HEIGHT, 0.85 * HEIGHT
 
 
 class Edge(NamedTuple):
-    """A cut, or an array of cuts: the ink that it severs, and where the ink before it ends and after it starts."""
+    """One cut or many: the ink that it severs, and where the ink before it ends and after it starts."""
 
     severed: Any
     before: Any
@@ -60,6 +61,7 @@ def places_of(strip: Strip, extents: Array, opening: Edge, closing: Edge) -> Arr
     found[column.mark_pen] = 100 * own[AREA] / own[STROKES] / strip.pen
     found[column.mark_strength] = 100 * own[STRENGTH] / weighted_quantile(tall[STRENGTH], 0.5, tall[STROKES])
     found[column.mark_pieces], found[column.inner_gap] = own[PIECES], PERCENT * own[INNER_GAP]
+    found[column.lesser_pieces] = 100 * own[LESSER] / own[AREA]
     found[column.cut_before], found[column.cut_after] = 100 * opening.severed, 100 * closing.severed
     found[column.gap_before] = 100 + PERCENT * (own[LEFT] - opening.before)
     found[column.gap_after] = 100 + PERCENT * (closing.after - own[RIGHT])

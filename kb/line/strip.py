@@ -24,8 +24,11 @@ STRONG = 0.45
 """The share of a piece's strongest level from which a point counts for its size."""
 X, Y, LEVEL, IS_STRONG, PIECE = range(5)
 """The columns of a strip's points."""
-LEFT, RIGHT, TOP, BOTTOM, FIRST_X, LAST_X, SLANT, STROKES, AREA, STRENGTH, PIECES, INNER_GAP = range(12)
-"""The columns of a mark's *extent*. Left and right are taken along the line's slant."""
+LEFT, RIGHT, TOP, BOTTOM, FIRST_X, LAST_X, SLANT, STROKES, AREA, STRENGTH, PIECES, LESSER, INNER_GAP = range(
+    13
+)
+"""The columns of a mark's *extent*. Left and right are taken along the line's slant.
+`LESSER` is its area outside its largest piece."""
 
 
 class Setting(NamedTuple):
@@ -109,14 +112,15 @@ def drawn_mark(points: Array, chosen: Array, slant: float) -> tuple[Array, Array
     extent = np.zeros(INNER_GAP + 1)
     left = top = first = np.inf
     right = bottom = last = -np.inf
-    piece = -1
+    piece, run, longest = -1, 0, 0
     for index in range(len(points)):
         if chosen[index] and points[index, IS_STRONG]:
             x, y = points[index, X], points[index, Y]
             left, right = min(left, x + slant * y), max(right, x + slant * y + 1)
             top, bottom, first, last = min(top, y), max(bottom, y + 1), min(first, x), max(last, x + 1)
             extent[PIECES] += points[index, PIECE] != piece
-            piece = points[index, PIECE]
+            run = run + 1 if points[index, PIECE] == piece else 1
+            piece, longest = points[index, PIECE], max(longest, run)
     crop = np.zeros((int(bottom - top) + 2, int(last - first) + 2), np.uint8)
     is_strong, is_inked = np.zeros(crop.shape, np.bool_), np.zeros(int(right - left) + 1, np.bool_)
     across = down = across_squared = down_squared = both = 0.0
@@ -141,5 +145,5 @@ def drawn_mark(points: Array, chosen: Array, slant: float) -> tuple[Array, Array
     spread = max(down_squared - down**2 / area, (across_squared - across**2 / area) / 4, 1e-6)
     extent[SLANT], extent[STRENGTH] = (across * down / area - both) / spread, extent[STRENGTH] / area
     extent[LEFT], extent[RIGHT], extent[TOP], extent[BOTTOM] = left, right, top, bottom
-    extent[FIRST_X], extent[LAST_X] = first, last
+    extent[FIRST_X], extent[LAST_X], extent[LESSER] = first, last, area - longest
     return crop, extent

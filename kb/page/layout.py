@@ -42,7 +42,7 @@ def _slope(xs: Array, ys: Array, heights: Array) -> float:
 
 
 def rows_of(groups: Sequence[Sequence[Box]], rules: Sequence[Straight] = ()) -> list[list[int]]:
-    """The positions of groups of marks, row by row. Each, from the left, continues the row that it fits best."""
+    """The positions of groups of marks, row by row. From the left, each joins the row it fits best."""
     if len(groups) < 2:
         return [[0]] * len(groups)
     ends = np.cumsum([len(group) for group in groups])[:-1]

@@ -15,7 +15,7 @@ from kb.runtime.compiled import Array, kernel
 SMALL = 0.45
 """A piece that is this much lower than a neighbour neither starts a line nor sets its height."""
 OTHER_SCALE = 0.25
-"""Unless it has a shape, and this share of the height or twice that of the pen: then it is smaller writing."""
+"""Unless it has a shape, and under this share of the height or twice it of the pen: that is writing."""
 FAR, REACH, STRAY = 3.0, 1.6, 0.45
 """In heights: the widest gap in a line, and how far beside it and above or below it a small piece may lie."""
 LONGEST = 1000
@@ -73,6 +73,9 @@ def find_writing(pieces: Sequence[Piece], rules: Sequence[Straight] = ()) -> lis
     links = np.flatnonzero(is_link)[np.argsort(unlike[is_link], kind="stable")]
     owners = _joined(large[links], other[links], bands * heights[:, None])
 
+    # A long comma hangs too low to have been linked.
+    is_alone = np.bincount(owners)[owners] == 1
+    is_body[other[in_reach & is_body[large] & (ratios < 1) & is_alone[other] & ~has_shape[other]]] = False
     can_join = np.flatnonzero(in_reach & is_body[large] & ~is_body[other] & (ratios < 1 / SMALL))
     distances = np.hypot((left + right)[large] - (left + right)[other], 4 * (ys[large] - ys[other]))
     nearest_last = can_join[np.argsort(-distances[can_join], kind="stable")]
@@ -122,7 +125,7 @@ def _neighbours(edges: Array, is_tall: Array) -> tuple[Array, Array, Array]:
 
 
 def _joined(firsts: Array, seconds: Array, bands: Array) -> Array:
-    """Follow each link whose two lines lie level. A row of `bands` is a weighted top and bottom, and the weight."""
+    """Follow each link whose two lines lie level. `bands` hold a weighted top and bottom, and the weight."""
     parents, sums = list(range(len(bands))), bands.tolist()
 
     def root(index: int) -> int:

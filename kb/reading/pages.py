@@ -67,15 +67,18 @@ def _may_be_strokes(sheet: Sheet) -> bool:
     )
 
 
+def _may_be_one_line(sheet: Sheet) -> bool:
+    """As a glyph that is broken across, or made of dashes, is."""
+    boxes = [piece.box for piece in sheet.pieces]
+    return 1 < len(boxes) <= FEW_PIECES and enclosing(boxes)[3] < 5 * max(box[3] for box in boxes)
+
+
 def _alternatives(page: Attempt) -> Iterator[Approach]:
     sheet, approach = page.sheet, page.sheet.approach
     if _may_be_strokes(sheet) and page.size <= FEW_RULES:
         yield approach._replace(keeps_rules=True)
-    if page.cost > DOUBTFUL / 4 and 1 < len(sheet.pieces) <= FEW_PIECES and len(sheet.lines) != 1:
-        if enclosing([piece.box for piece in sheet.pieces])[3] < 5 * max(
-            piece.height for piece in sheet.pieces
-        ):
-            yield approach._replace(is_one_line=True)
+    if page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
+        yield approach._replace(is_one_line=True)
     if not page.sure and page.cost > DOUBTFUL and len(sheet.pieces) <= FEW_PIECES:
         yield approach._replace(is_reversed=True)
 

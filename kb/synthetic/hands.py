@@ -1,4 +1,4 @@
-"""Writing a text: with a pen, by pasting crops, or in print. Each gives bright ink whose digits are `SIZE` high."""
+"""Writing a text with a pen, by pasting crops, or in print: bright ink whose digits are `SIZE` high."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -47,11 +47,11 @@ class Hand:
             school=stock.schools[random.integers(len(stock.schools))],
             width=float(np.exp(random.normal(0.08, 0.2))),
             slant=one_of([0.7, 0.3], (-0.15, 0.3), (0.2, 0.65)),
-            gap=one_of([0.3, 0.52, 0.18], (-0.06, 0.08), (0.06, 0.35), (0.35, 1.3)),
+            gap=one_of([0.3, 0.52, 0.18], (-0.06, 0.08), (0.06, 0.35), (0.35, 1.6)),
             nesting=random.random(),
             unevenness=one_of([0.95, 0.05], (0.03, 0.13), (0.15, 0.3)),
             zeros=one_of([0.75, 0.25], (0.88, 1.0), (0.55, 0.88)),
-            joins=one_of([0.8, 0.2], (0, 0), (0.1, 0.7)),
+            joins=one_of([0.72, 0.28], (0, 0), (0.1, 0.7)),
             hooks=one_of([0.6, 0.4], (0, 0), (0.1, 0.6)),
             pen=one_of([0.15, 0.72, 0.13], (0.03, 0.055), (0.055, 0.125), (0.125, 0.2)),
         )
@@ -73,9 +73,9 @@ def penned(text: str, stock: Stock, random: np.random.Generator) -> Array:
             by_box = reach.max() - glyph[:, 0].min()
             by_ink = max(float((reach[rows] - glyph[:, 0]).max()), by_box - (0.1 if is_small else 0.35))
             glyph[:, 0] += by_box + hand.nesting * (by_ink - by_box) + hand.pen + gap + space
-            if not space and (last + character).isdigit() and hand.gap < 0.35:
-                if random.random() < hand.joins * (1.5 if character == "0" else 0.4):
-                    strokes.append(_join(strokes[-1], glyph, random))
+            can_join = not space and (last + character).isdigit() and hand.gap < 0.35
+            if can_join and random.random() < hand.joins * (1.5 if character == "0" else 0.4):
+                strokes.append(_join(strokes[-1], glyph, random))
         for step in (-1, 0, 1):
             np.maximum.at(reach, rows + step, glyph[:, 0])
         strokes.append(glyph)
@@ -105,6 +105,8 @@ def _glyph(character: str, stock: Stock, hand: Hand, random: np.random.Generator
     else:
         school = hand.school if random.random() < 0.7 else stock.schools[random.integers(len(stock.schools))]
         points = _any(school[character], random)
+        if character == "1":
+            points = points @ [[1, 0], [random.normal(0, 0.13), 1]]
         size *= {"0": hand.zeros, "7": random.uniform(0.95, 1.2), "9": random.uniform(0.95, 1.2)}.get(
             character, 1
         )
@@ -128,7 +130,7 @@ def _other_mark(stock: Stock, hand: Hand, random: np.random.Generator) -> Array:
 def _hook(points: Array, random: np.random.Generator) -> Array:
     """The tick that a pen leaves as it lands or lifts."""
     end = points[(points @ random.normal((0, random.choice([-1, 1])), 0.4)).argmax()]
-    return traced(np.array([end, end + random.normal(0, 0.09, 2)]), 0.01)
+    return traced(np.array([end, end + random.normal(0, random.choice([0.07, 0.14]), 2)]), 0.01)
 
 
 def _join(first: Array, second: Array, random: np.random.Generator) -> Array:
@@ -141,7 +143,7 @@ def _join(first: Array, second: Array, random: np.random.Generator) -> Array:
 
 def pasted(text: str, stock: Stock, random: np.random.Generator) -> Array:
     """Of digits and other marks only, each with the pen that wrote it."""
-    gap = random.uniform(*[(-0.3, 0.0), (-0.08, 0.05), (0.05, 0.7)][random.integers(3)])
+    gap = random.uniform(*[(-0.32, -0.1), (-0.18, 0.0), (-0.08, 0.05), (0.05, 0.7)][random.integers(4)])
     ink, x, unevenness = (
         np.zeros((2 * SIZE, 2 * SIZE * (len(text) + 1)), np.uint8),
         SIZE // 2,

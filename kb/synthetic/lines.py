@@ -14,10 +14,10 @@ from kb.synthetic.hands import pasted, penned, printed
 from kb.synthetic.stock import SIZE, Stock
 from kb.synthetic.texts import random_text
 
-PRINTED, PASTED = 0.1, 0.3
-"""Shares of all lines, and of the others that have no signs."""
+PRINTED, PASTED = 0.12, 0.6
+"""Shares of all lines, and of the others that have no signs. The second falls with their length."""
 STRUCK, TALLIES = 0.025, 0.003
-CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.02, 0.25, 0.3
+CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.07, 0.25, 0.3
 """Shares of lines. Any but a clean one can be several of these."""
 
 
@@ -34,7 +34,9 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
     random = np.random.default_rng(seed)
     text = random_text(random)
     is_printed = bool(stock.fonts) and random.random() < PRINTED
-    can_paste = all(stock.inked.get(character) for character in text) and random.random() < PASTED
+    can_paste = all(stock.inked.get(character) for character in text) and random.random() < PASTED * min(
+        1, 2 / len(text)
+    )
     ink = (printed if is_printed else pasted if can_paste else penned)(text, stock, random)
     if random.random() < TALLIES:
         ink, text = _struck(penned("1111", stock, random), random, steep=True), OTHER
@@ -49,7 +51,7 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
         marks = papers.comb(ink, box, random)
     if not is_clean and random.random() < DIRTY:
         marks |= papers.dirt(ink, random)
-    scale = float(np.exp(random.uniform(np.log(9 if is_printed else 18), np.log(SIZE)))) / SIZE
+    scale = float(np.exp(random.uniform(np.log(7 if is_printed else 18), np.log(SIZE)))) / SIZE
     ink, marks = resized(ink, scale), resized(marks, scale)
     shade = ink / np.float32(max(1, ink.max()))
     writing = shade > 0.25
@@ -86,9 +88,11 @@ def _framed(ink: Array, unsteadiness: float, random: np.random.Generator) -> Arr
     x, y, width, height = cv2.boundingRect(above(ink, 60))
     angle = unsteadiness * random.normal(0, 3.5) * min(1, 4 * SIZE / max(1, width))
     turn = cv2.getRotationMatrix2D((x + width / 2, y + height / 2), angle, 1)
-    margins = SIZE * random.choice([0.15, 0.5, 1.2], p=[0.4, 0.4, 0.2]) * random.uniform(-0.1, 1, 4)
-    turn[:, 2] += (2 * SIZE - x, 2 * SIZE - y)
-    ink = cv2.warpAffine(ink, turn, (width + 4 * SIZE, height + 4 * SIZE))
+    margins = (
+        SIZE * random.choice([0.15, 0.5, 1.2, 3], p=[0.35, 0.4, 0.17, 0.08]) * random.uniform(-0.1, 1, 4)
+    )
+    turn[:, 2] += (3 * SIZE - x, 3 * SIZE - y)
+    ink = cv2.warpAffine(ink, turn, (width + 6 * SIZE, height + 6 * SIZE))
     x, y, width, height = cv2.boundingRect(above(ink, 60))
     left, top, right, bottom = margins.astype(int).clip(-2)
     return np.ascontiguousarray(

@@ -23,7 +23,7 @@ def _line(
 
 def printing(shape: tuple[int, ...], box: tuple[int, ...], random: Random) -> Array:
     """Rules, a box or a comb, for writing in that box."""
-    image, (x, y, width, height), (rows, columns) = np.zeros(shape, np.uint8), box, shape
+    image, (x, y, width, height), columns = np.zeros(shape, np.uint8), box, shape[1]
     level, pen, tilt = random.uniform(70, 255), int(random.integers(1, 5)), random.normal(0, 0.012) * columns
     foot, kind = y + height + random.triangular(-0.3, 0, 0.3) * SIZE, random.random()
     left, right = (

@@ -1,4 +1,4 @@
-"""The glyphs that lines are drawn with: as ink, and as the middles of their strokes, for any pen to follow."""
+"""The glyphs that lines are drawn with: as ink, and as the middles of strokes for any pen to follow."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Styles, as in `kb.synthetic.strokes`: of digits that MNIST's American writers seldom use, and of other marks."""
+"""Styles, as in `kb.synthetic.strokes`: digits that MNIST's writers seldom use, and other marks."""
 
 import cv2
 import numpy as np

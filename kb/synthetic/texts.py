@@ -1,4 +1,4 @@
-"""What people write: amounts, dates, times, phone numbers and sums, and enough nonsense to keep an open mind."""
+"""What people write: amounts, dates, times, phone numbers and sums, and some nonsense for an open mind."""
 
 import re
 
@@ -8,20 +8,21 @@ from kb.features.model import OTHER
 from kb.features.names import SIGNS
 
 FORMS = {
-    "d": 12,
+    "d": 22,
+    "dd": 20,
     "dd|ddd|dddd|ddddd|dddddd|N|ddddddddd": 34,
     "N.dd|n.d|n.ddd|n.N|.dd|n,d|n,dd|n,ddd|n.ddd|n,ddd.dd|n.ddd,dd|n,ddd,ddd|n.ddd.ddd": 14,
     "N.-|n.ddd.-|N-|N=|N.|n.ddd=|N,-": 4,
     "-n|-n.dd|-N.d|-n,d|-.dd|+n|+n.d|-N": 5,
-    "$n|$N|$n.dd|$n,ddd|$n,ddd.dd|n$|$n,ddd,ddd": 4,
-    "n%|dd%|n.d%|#n|#N": 4,
+    "$n|$N|$n.dd|$n,ddd|$n,ddd.dd|n$|$n,ddd,ddd": 6,
+    "n%|dd%|n.d%|#n|#N": 5,
     "n/n|d/d|dd/dd|d/dd/dd|dd/dd/dd|dd/d/dd|dd/dd/dddd|d/d/dd|d/dd|dd/d": 7,
     "dd.dd.dddd|d.d.dd|dd-dd-dd|dddd-dd-dd|n-n": 2,
     "d:dd|dd:dd|dd:dd:dd|n:n": 3,
     "ddd-dddd|ddd-ddd-dddd|(ddd)ddd-dddd|d-dddd|d-ddd-ddd-dddd|(ddd)|(n)|(N)|(n.dd)|n)|(n": 7,
     "n+n=n|n-n=n|n+n-n|n+n|=n|n-(n+n)|n=n": 3,
     "****|******|********|**": 5,
-    "?|?|?|???|?????|??": 6,
+    "?|?|?|?|?|???|?????|??": 11,
 }
 """How often each is written. `d` is a digit, `n` up to three, `N` up to six, and `*` a digit or a sign."""
 _CHANCES = np.array(list(FORMS.values())) / sum(FORMS.values())
@@ -37,7 +38,7 @@ def random_text(random: np.random.Generator) -> str:
 def _number(random: np.random.Generator) -> str:
     forms = list(FORMS)[random.choice(len(FORMS), p=_CHANCES)].split("|")
     # Round amounts, whose zeros are often small and joined.
-    zeros = 0.5 * (random.random() < 0.15)
+    zeros = 0.5 * (random.random() < 0.2)
 
     def filled(slot: re.Match[str]) -> str:
         if slot[0] == "*" and random.random() < 0.35:

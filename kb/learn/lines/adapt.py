@@ -22,7 +22,7 @@ COPIES, MOST_COPIES = 8, 12_000
 UNBELIEVABLE = 14.0
 """In nats: the surprise at a text, for a reader that has been fitted on the other lines."""
 CLASSES_A_LINE, MOST_CLASSES = 0.5, 700
-EPOCHS, STEP = 3, 0.006
+EPOCHS, STEP = 3, 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +48,7 @@ def check_transcripts(model: Model, texts: Sequence[str], names: Sequence[str]) 
     known = {*_with_own_labels(model).model.labels, " "}
     for text, name in zip(texts, names, strict=True):
         if len(text) > LONGEST_TEXT:
-            raise KbError(
-                f"{name} has more than {LONGEST_TEXT} characters; adapt on lines, not on whole pages"
-            )
+            raise KbError(f"{name} has more than {LONGEST_TEXT} characters; adapt on lines, not pages")
         if lacking := sorted(set(text) - known):
             raise KbError(
                 f"{model.name} lacks {' '.join(lacking)}, as in {name}; it reads "
@@ -62,7 +60,7 @@ def check_transcripts(model: Model, texts: Sequence[str], names: Sequence[str]) 
 def adapted(
     model: Model, lines: Sequence[Transcript], held: int, select: Selector, seed: int
 ) -> tuple[Model, list[int]]:
-    """With the positions of the lines that it could not believe. The first `held` only select and calibrate."""
+    """With the positions of the lines that it did not believe. The first `held` select and calibrate."""
     random, written = np.random.default_rng(seed), set("".join(line.text for line in lines))
     optional = [sign for sign in SIGNS if sign not in written and sign not in model.labels]
     school = School(_Copies(lines, seed), range(held), select, random, optional)

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from kb.classify.views import PLAIN, STRETCHES, THRESHOLDS, View
@@ -17,6 +18,7 @@ from kb.line.reader import FIRM, opened, whole_pieces
 from kb.line.scoring import Scorer
 from kb.line.strip import FIRST_X, TOP, Setting
 from kb.page.layout import rows_of
+from kb.page.pieces import RIM
 from kb.page.sheet import Approach, Sheet
 from kb.runtime.compiled import Array
 from kb.runtime.errors import PageTooFull
@@ -28,10 +30,12 @@ from kb.shape.graphs import Graphs
 from kb.shape.settings import ShapeSettings
 from kb.synthetic.lines import Transcript
 
-WIDE_OPEN = 0.1
-"""The share of lines in which every piece is cut, however firm, so that the model keeps learning why not to."""
+WIDE_OPEN = 0.06
+"""The share of lines in which even firm pieces are cut, so that the model keeps learning why not to."""
 WHOLE_TEXT = 0.97
 """The share of the known writing that one line must hold. A text that the page has parted teaches nothing."""
+KEPT = 0.88
+"""The share of it that must be left on the page."""
 VIEWS = (*[PLAIN] * 6, *STRETCHES, *THRESHOLDS)
 """A line is seen in one of these, by chance."""
 A_JOB = 25
@@ -74,7 +78,7 @@ class _Preparer:
     def _exercises(self, source: int) -> Iterator[Exercise]:
         (image, text, writing), random = self.transcript(source), np.random.default_rng([source, 1])
         sheet, view = Sheet(image, Approach()), VIEWS[random.integers(len(VIEWS))]
-        if not sheet.lines:
+        if not sheet.lines or (writing is not None and _has_lost(sheet, writing)):
             return
         wholes = whole_pieces(
             sheet.lines, Setting(sheet.shape, sheet.rules, sheet.usual_height), self._scorer
@@ -97,6 +101,18 @@ class _Preparer:
                 written, inked = _writing_in(lattice, np.flatnonzero(may_skip), writing, sheet.scale)
                 may_skip[lattice.can_skip] = written < 0.6 * inked
                 yield _exercise(source, text if share else "", [lattice], may_skip, view)
+
+
+def _has_lost(sheet: Sheet, writing: Array) -> bool:
+    """Whether a point or stroke went with the paper or a rule. The text would then teach guessing."""
+    kept = np.zeros(np.add(sheet.shape, 2 * RIM), np.uint8)
+    for piece in sheet.pieces:
+        x, y, width, height = piece.box
+        kept[y : y + height + 2 * RIM, x : x + width + 2 * RIM] |= piece.pixels
+    is_kept = cv2.resize(kept[RIM:-RIM, RIM:-RIM], writing.shape[::-1])[writing] > 0
+    strokes = cv2.connectedComponents(writing.view(np.uint8))[1][writing]
+    is_gone = (np.bincount(strokes, is_kept) == 0) & (np.bincount(strokes) > 2)
+    return bool(is_gone.any() or is_kept.mean() < KEPT)
 
 
 def _writing_in(lattice: Lattice, candidates: Iterable[int], writing: Array, scale: float) -> Array:

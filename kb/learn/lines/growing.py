@@ -1,4 +1,4 @@
-"""Growing classes for lines: on the candidates of the paths that spell each text, and on their close rivals."""
+"""Growing classes for lines: on the candidates that spell each text, and on their close rivals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -64,11 +64,11 @@ class PlacedGrowth(Growth):
 
 
 class Aligned(NamedTuple):
-    """Candidates with the labels that their texts give them, and the chances that the reader gives each label."""
+    """Candidates with the labels that their texts give them, and the reader's chances for each label."""
 
     task: Task
     spaces: Array
-    """[candidate, 2]: the chance of a space before it, by its text and by the reader. NaN where none can be."""
+    """[candidate, 2]: the chance of a space before it, by its text and by the reader, or NaN."""
 
 
 def aligned(reader: LineReader, course: Course, drills: Sequence[Drill]) -> Aligned:
@@ -104,7 +104,7 @@ def aligned(reader: LineReader, course: Course, drills: Sequence[Drill]) -> Alig
 def proposals(
     reader: LineReader, lesson: Aligned, count: int, allowance: Allowance, random: np.random.Generator
 ) -> list[Proposal]:
-    """About `count` new classes, shared among the labels by how much each is misread. New part types serve signs."""
+    """About `count` new classes, more for the labels that are misread more. New part types serve signs."""
     (task, spaces), model = lesson, reader.model
     assert task.graphs.places is not None
     values = task.graphs.places[:, _COLUMNS]

@@ -17,15 +17,18 @@ from kb.line.reader import symbols_of
 from kb.line.scoring import allowed
 from kb.line.search import Weighed, best_paths, weigh
 from kb.runtime.compiled import Array, kernel
-from kb.runtime.lanes import in_lanes, load, store
+from kb.runtime.lanes import LANE_BYTES, in_lanes, load, store
 from kb.runtime.progress import progress
 
 ALONE = 0.5
-"""The weight of reading each whole piece by itself, which is how firm ones are known, against that of the path."""
-FOLLOWS_STEP = 2.0
+"""The weight of reading each whole piece by itself, which is how firm ones are known. A path's is 1."""
+PLACE_PACE = 7.0
+"""Times the step, for a class with a place. Few of them match, where hundreds of others do."""
+FOLLOWS_STEP = 6.0
 """Times the votes' step. A path has few steps, where it has hundreds of classes."""
 NEGLIGIBLE = 2e-3
 """A candidate whose residuals are all smaller is skipped."""
+WIDTH = LANE_BYTES // 4
 AT_ONCE = 400
 """Exercises whose graphs are held together."""
 
@@ -48,6 +51,9 @@ class Course:
             " ": self.alphabet.space
         }
         self._optional = [self._numbers[sign] for sign in optional]
+        self._paces = np.array(
+            [*(PLACE_PACE if each.place else 1 for each in reader.model.classes), 1], np.float32
+        )
         self._spellings: dict[str, Automaton] = {}
 
     def drills(self, exercises: Iterable[Exercise], keeps_crops: bool = False) -> Iterator[Drill]:
@@ -91,7 +97,7 @@ class Course:
         step: float,
         random: np.random.Generator,
     ) -> LineReader:
-        """From the reader's own votes. Each candidate hides a random half of its matches, as in `kb.learn.weigh`."""
+        """From the reader's own votes. As in `kb.learn.weigh`, a random half of the matches is hidden."""
         model, count = reader.model, len(self.alphabet.symbols)
         weights = in_lanes(np.vstack([2 * model.votes, model.biases]) / VOTES_A_LOG_ODD, np.float32)
         follows, turns = reader.follows / VOTES_A_LOG_ODD, epochs * len(drills)
@@ -114,6 +120,7 @@ class Course:
                         free.shares,
                         drill.exercise.is_whole,
                         size,
+                        self._paces,
                     )
                     follows += FOLLOWS_STEP * size * (spelt.uses - free.uses)
                 advance(1)
@@ -124,7 +131,7 @@ class Course:
         return LineReader(replace(model, votes=votes, biases=biases), prior)
 
     def calibrated(self, reader: LineReader, drills: Sequence[Drill]) -> LineReader:
-        """With the temperature at which its chances best foretell which of these held-out lines it reads right."""
+        """With the temperature at which its chances best foretell which held-out lines it reads right."""
         trials, model = [], reader.model
         for drill in drills:
             own, scores = drill.exercise, drill.matches.summed(model.votes)[:, :-1] + model.biases[:-1]
@@ -195,6 +202,7 @@ def _descend(
     free: Array,
     is_whole: Array,
     step: float,
+    paces: Array,
 ) -> None:
     symbols, change = spelt.shape[1], np.zeros(scores.shape[1], np.float32)
     for edge in range(len(spelt)):
@@ -208,4 +216,5 @@ def _descend(
             change[symbol], largest = step * residual * (abs(residual) > 1e-6), max(largest, abs(residual))
         for lane in range(len(weights) * (largest > NEGLIGIBLE)):
             for row in active[ends[edge] : ends[edge + 1]]:
-                store(weights[lane], row, load(weights[lane], row) + load(change, lane))
+                for column in range(WIDTH):
+                    weights[lane, row, column] += paces[row] * change[WIDTH * lane + column]

@@ -36,12 +36,12 @@ from kb.synthetic.lines import Transcript
 GROWING_LINES = 7000
 """That classes are grown on."""
 VALIDATION_A_LABEL = 60
-"""Candidates that selection sees. A label for no glyph at all, whose kinds are many, has ten times as many."""
+"""Candidates that selection sees. No glyph at all, whose kinds are many, has ten times as many."""
 FIRST_BIAS = -8 * VOTES_A_LOG_ODD
 """Against the support that a model of glyphs gives even to fragments."""
 
 Selector = Callable[[Sequence[Proposal], Sequence[str], Graphs, Array], tuple[list[int], list[SelectionStep]]]
-"""Given proposals, the labels, and validation glyphs with theirs: the positions of those that stay, and the steps."""
+"""From proposals, the labels, and validation glyphs with theirs, to the positions that stay and the steps."""
 
 
 class Round(NamedTuple):
@@ -92,7 +92,7 @@ class School:
         return list(exercises(model, self.transcript, sources))
 
     def after(self, model: Model, turn: Round, is_open: bool = False) -> Model:
-        """The model with a better reader. With `is_open`, its present one is not asked which pieces are firm."""
+        """The model with a better reader. With `is_open`, no piece counts as firm."""
         reader = model.lines
         assert reader
         first = self.exercises(model, turn.sources[:GROWING_LINES]) if turn.classes else []
@@ -130,7 +130,7 @@ class School:
         return held.task.graphs.taken(rows), labels[rows]
 
     def calibrated(self, model: Model) -> Model:
-        """With its reader's confidence calibrated, and its classes' rates counted for the labels that occur."""
+        """With its reader's confidence calibrated, and its rates counted for the labels that occur."""
         assert model.lines
         course = Course(model.lines, self.optional)
         drills = list(course.drills(self.exercises(model, self.held), keeps_crops=True))
