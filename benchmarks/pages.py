@@ -13,7 +13,6 @@ from harness import MNIST_TEST, Bench, percent, publish
 from kb import KbError, Recognizer
 from kb.classify.evaluation import PageEvaluation
 from kb.datasets.pages import forms as ruled_forms
-from kb.datasets.pages import pairs
 from kb.datasets.scenes import multi_glyph_scenes, with_frames
 from kb.image.crops import Box, single_crops
 from kb.reading.reading import GlyphReading
@@ -34,23 +33,6 @@ def digits(bench: Bench, count: int) -> tuple[Array, list[str]]:
 def scored(pages: Iterable[tuple[Array, str]]) -> PageEvaluation:
     given, read = zip(*((text, recognizer().read(image).text) for image, text in pages), strict=True)
     return PageEvaluation(given, read)
-
-
-def folders(bench: Bench) -> Figures:
-    rows = []
-    for folder in ("photos", "cheques"):
-        whole = recognizer().evaluate_pages(bench.data / folder)
-        kinds = defaultdict[str, list[tuple[str, str]]](list)
-        for name, given, read in zip(whole.names, whole.given, whole.read, strict=True):
-            kinds[folder].append((given, read))
-            if folder == "photos":
-                kinds[f"photos: {name.partition('-')[2].partition('.')[0].replace('_', ' ')}"].append(
-                    (given, read)
-                )
-        for kind, texts in kinds.items():
-            part = PageEvaluation([given for given, _ in texts], [read for _, read in texts])
-            rows.append([kind, len(texts), round(100 * part.exact, 1), round(100 * part.digit_error, 2)])
-    return {"folders": rows}
 
 
 def forms(bench: Bench) -> Figures:
@@ -97,15 +79,9 @@ def frames(bench: Bench) -> Figures:
     return {"bare": round(100 * bare, 2), "frame_loss": round(100 * (bare - framed), 2)}
 
 
-def touching(bench: Bench) -> Figures:
-    overlaps = {"touching": None, "crossing": (0.25, 0.5)}
-    errors = {name: scored(pairs(*digits(bench, 2000), each)).digit_error for name, each in overlaps.items()}
-    return {name: round(100 * (1 - error), 2) for name, error in errors.items()}
-
-
 def letters(bench: Bench) -> Figures:
     def gives_a_digit(images: Array) -> list[bool]:
-        return [any(glyph.label for glyph in recognizer().read(image).glyphs) for image in images]
+        return [any(map(str.isdigit, recognizer().read(image).text)) for image in images]
 
     images, labels = bench.stack("letters/emnist_a_to_m.npz")
     refused = np.logical_not(gives_a_digit(images[np.isin(labels, UNSEEN_LETTERS)]))
@@ -166,7 +142,6 @@ def _outcome(page: Array) -> str:
 
 
 def report(found: Figures) -> None:
-    publish("page-accuracy.md", "folders", ["files", "count", "exact, %", "digit error, %"], found["folders"])
     rows = [
         [
             f"ruled forms: numbers right, with column, point and sign, of {found['form_numbers']:,}",
@@ -178,8 +153,6 @@ def report(found: Figures) -> None:
         ["§7.6 scenes of 20, of 2,000", found["scenes_20"]],
         ["one digit read as a page, of 2,000", found["bare"]],
         ["the same: points lost to a frame (§5.1)", found["frame_loss"]],
-        ["1,000 touching pairs: digits right", found["touching"]],
-        ["1,000 pairs whose boxes overlap by 25% to 50%: digits right", found["crossing"]],
         ["letters f, h, k and m refused, none of them trained on", found["letters"]],
         ["digits kept at the same setting, of 3,000", found["kept"]],
         ["`--single`: accuracy on MNIST test", found["single"]["mnist"]],
@@ -192,6 +165,6 @@ def report(found: Figures) -> None:
 
 
 if __name__ == "__main__":
-    steps = [folders, forms, scenes, frames, touching, letters, calibration, growth]
+    steps = [forms, scenes, frames, letters, calibration, growth]
     if figures := Bench("pages", __doc__).run(steps):
         report(figures)

@@ -3,7 +3,9 @@
 from functools import cache
 
 import cv2
+import matplotlib
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 from support import digits
 
 from kb import Recognizer
@@ -63,6 +65,17 @@ def written(text, size=(300, 700), **options):
     for number, line in enumerate(text.split("\n"), 1):
         write(ink, line, 60, 100 * number, **options)
     return ink
+
+
+def printed(text, size=32, face=None, margin=20):
+    """Bright ink, in one of matplotlib's DejaVu faces or else in Pillow's own, which no model has learned."""
+    path = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVu{face}.ttf"
+    font, image = (
+        ImageFont.truetype(path, size) if face else ImageFont.load_default(size),
+        Image.new("L", (1500, 600)),
+    )
+    ImageDraw.Draw(image).multiline_text((20, 20), text, 255, font, spacing=size // 2)
+    return np.pad(np.asarray(image.crop(image.getbbox())), margin)
 
 
 def on_paper(ink, shade=(150, 240), grain=3):

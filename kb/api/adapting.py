@@ -36,7 +36,7 @@ class Adaptation:
     after: PageEvaluation
     """Both are of the lines that were held back."""
     doubted: PageEvaluation | None
-    """The transcripts that were not believed, and so not learned from, with what the new model reads there."""
+    """The transcripts that were not believed or learned from, with what the new model reads there."""
 
 
 def adapt(

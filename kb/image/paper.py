@@ -9,6 +9,7 @@ import numpy as np
 
 from kb.image.components import above
 from kb.image.images import LEAST_CONTRAST
+from kb.image.panels import with_panels_reversed
 from kb.image.polarity import POLARITY_SIDE, is_bright_on_dark
 from kb.image.ranks import quantile
 from kb.image.shade import WIDEST_STROKE, bare_paper
@@ -67,6 +68,7 @@ def page_ink(grey: Array, shrink: int | None = None, is_reversed: bool = False) 
     grey = resized(grey, 1 / scale)
     if is_bright_on_dark(resized(grey, 1 / math.ceil(max(grey.shape) / POLARITY_SIDE))) != is_reversed:
         grey = 255 - grey
+    grey = with_panels_reversed(grey)
     counts = _histogram(grey)
     darkest, brightest = np.flatnonzero(counts)[[0, -1]].tolist()
     is_drawn = counts[darkest : darkest + 3].sum() + counts[max(0, brightest - 2) :].sum() > 0.9 * grey.size

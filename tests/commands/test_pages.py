@@ -119,18 +119,21 @@ def test_what_is_stored_is_a_reading_and_never_a_label(kb, knowledge, model_file
 
 
 def test_explain_takes_every_glyph_of_a_page_or_one(kb, folder):
-    assert re.findall(r"Glyph \d of 7.*Read as (\d)", kb("explain", folder / "a.png").out) == list("3142708")
-    outcome = kb("explain", folder / "a.png", "--at", "5")
+    assert re.findall(r"Glyph \d of 9.*Read as \"?(.)", kb("explain", folder / "a.png").out) == list(
+        "3.14-2708"
+    )
+    outcome = kb("explain", folder / "a.png", "--at", "7")
     assert "Read as 7" in outcome.out
-    assert "glyph 5 of 7" in outcome.err
-    assert kb("explain", folder / "a.png", "--at", "8").failed_with("holds 7", code=2)
+    assert "glyph 7 of 9" in outcome.err
+    assert kb("explain", folder / "a.png", "--at", "10").failed_with("holds 9", code=2)
 
 
 def test_evaluate_scores_pages(kb, folder):
     (folder / "labels.csv").write_text("file,text\na.png,3.14 -27|08\nb.jpg,566\n")
     out = kb("evaluate", folder).out
     assert "Exact: 50.00% (1 of 2 files)\nDigit error: 10.00%" in out
-    assert out.split()[-4:] == ["b.jpg", "566", "56", "1"]
+    assert "With signs: 1 of 2 right, 0 flagged, 1 wrong and not flagged" in out
+    assert out.split()[-5:] == ["b.jpg", "566", "56", "1", "no"]
 
 
 def test_a_sheet_of_numbers_is_ingested_by_its_text(kb, knowledge, folder):

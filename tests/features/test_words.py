@@ -82,7 +82,9 @@ def test_a_type_is_found_by_key_or_words_and_never_by_a_likeness():
 
 def test_the_shipped_model_can_be_read():
     model = shipped_model()
-    sentences = [english(feature) for feature in (*model.classes, *model.refusal.classes)]
+    sentences = [
+        english(feature) for feature in (*model.classes, *(model.refusal or model.lines.model).classes)
+    ]
     assert len(model.vocabulary) <= 400 and all(len(part.ranges) <= MOST_WORDS for part in model.vocabulary)
     assert not any(re.search(r"\d|\bnot\b", sentence) for sentence in sentences)
     assert sorted(len(sentence.split()) for sentence in sentences)[len(sentences) // 2] <= 20

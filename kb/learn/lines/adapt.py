@@ -70,7 +70,7 @@ def adapted(
     believed = np.setdiff1d(np.arange(held, len(lines)), doubted)
     if len(believed) < (len(lines) - held) / 2:
         raise KbError(
-            f"only {len(believed):,} of {len(lines) - held:,} texts fit their images; is labels.csv out of step?"
+            f"only {len(believed):,} of {len(lines) - held:,} texts fit their images; check labels.csv"
         )
     copies = min(COPIES, max(1, MOST_COPIES // len(believed)))
 
