@@ -42,7 +42,7 @@ def portraits(bench: Bench) -> Figures:
     crops, rows = single_crops(images), []
     for label in model.labels:
         classes = [model.classes[position] for position in model.portraits[label]]
-        found, is_own = matched(model, classes, crops).any(axis=1), np.equal(labels, label)
+        found, is_own = np.asarray(matched(model, classes, crops).any(axis=1)), np.equal(labels, label)
         rows.append(
             [label, english(classes[0]), len(classes), percent(found[is_own]), percent(found[~is_own])]
         )

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -49,13 +48,13 @@ NO_DIGITS = ("Math", "Symbol", "D05", "Z003", "ExtraLight")
 """In the names of fonts that have none, or none that a form would be printed in."""
 HELD_LINES = 1200
 ROUNDS = (
-    (1500, 0, 4, 0.006, 0),
-    (4000, 1400, 3, 0.005, 35),
-    (7000, 1400, 3, 0.004, 20),
-    (9000, 1400, 2, 0.004, 0),
-    (30_000, 0, 3, 0.003, 0),
+    Round(range(1200, 2700), classes=0, epochs=4, step=0.006),
+    Round(range(2700, 6700), classes=1400, epochs=3, step=0.005, types=35),
+    Round(range(6700, 13_700), classes=1400, epochs=3, step=0.004, types=20),
+    Round(range(13_700, 22_700), classes=1400, epochs=3, step=0.004),
+    Round(range(22_700, 58_700), classes=0, epochs=4, step=0.003),
 )
-"""For each: how many lines, and then the rest of a `Round`."""
+"""Each has lines of its own, by their seeds."""
 LARGEST_BYTES = 2_000_000
 
 
@@ -103,9 +102,9 @@ def stock(data: Path, swiss: Sequence[Example], bundled: set[str]) -> Stock:
 def learn_lines(knowledge: KnowledgeBase, model: Model, glyphs: Stock) -> Model:
     select = partial(select_on_copies, knowledge.database, own_queries("train/lines"))
     school = School(partial(drawn_line, glyphs), range(HELD_LINES), select, np.random.default_rng(0))
-    model, seeds = replace(model, lines=first_reader(model, SIGNS)), count(HELD_LINES)
-    for number, (lines, *settings) in enumerate(ROUNDS):
-        model = school.after(model, Round(list(islice(seeds, lines)), *settings), is_open=not number)
+    model = replace(model, lines=first_reader(model, SIGNS))
+    for turn in ROUNDS:
+        model = school.after(model, turn, is_open=turn is ROUNDS[0])
     return school.portrayed(school.calibrated(model))
 
 

@@ -73,7 +73,7 @@ def _rows(pieces: Sequence[Piece]) -> list[list[Piece]]:
     distances = np.hypot(xs[:, None] - xs[large], ys[:, None] - ys[large])
     owners = np.where(distances.min(axis=1) < usual, distances.argmin(axis=1), -1)
     rows = rows_of([[(int(xs[at]), int(ys[at] - usual / 2), 1, int(usual))] for at in large])
-    return [[pieces[at] for at in np.flatnonzero(np.isin(owners, row))] for row in rows]
+    return [[pieces[at] for at in np.flatnonzero(np.isin(owners, row)).tolist()] for row in rows]
 
 
 def _by_gaps(image: Array, lines: Sequence[str], name: str) -> list[Crop]:

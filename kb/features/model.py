@@ -191,8 +191,11 @@ class Model:
     @cached_property
     def vocabulary(self) -> tuple[Part, ...]:
         """The part types of all its classes, for refusal and lines too. A model of free ranges has none."""
-        others = [*([self.refusal] if self.refusal else []), *([self.lines.model] if self.lines else [])]
-        return part_types([*self.classes, *(feature for other in others for feature in other.classes)])
+        refusing, reading = (
+            self.refusal.classes if self.refusal else (),
+            self.lines.model.classes if self.lines else (),
+        )
+        return part_types([*self.classes, *refusing, *reading])
 
     @property
     def is_worded(self) -> bool:

@@ -38,7 +38,7 @@ class _Shown(ABC):
     def _each(self) -> Sequence["Explanation"]: ...
 
     @property
-    def _titled(self) -> list[tuple[str, Presentation, LineAccount | None]]:
+    def _titled(self) -> Sequence[tuple[str, Presentation, LineAccount | None]]:
         """A number of several marks is accounted for before the first of them that is shown."""
         titled, last = [], None
         for position, why in enumerate(self, 1):
@@ -108,7 +108,7 @@ class Explanation(Presentation, _Shown):
     @property
     def line(self) -> LineAccount | None:
         """The cuts and the second reading of the number that it is in."""
-        return self.number and LineAccount(self.number)
+        return LineAccount(self.number) if self.number else None
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"number": self.line and self.line.to_json()}

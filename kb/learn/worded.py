@@ -42,7 +42,7 @@ class TypeGrowth(Growth):
 
     def grown(self, sample: Sample, seed: int, random: np.random.Generator) -> Attempt | None:
         sketch = self.sketched(sample, seed, random)
-        return sketch and sketch.attempt()
+        return sketch.attempt() if sketch else None
 
     def sketched(self, sample: Sample, seed: int, random: np.random.Generator) -> Sketch | None:
         own = np.flatnonzero(self.menu.of_glyph(seed).any(axis=0))

@@ -38,16 +38,17 @@ class Borrower:
             stand_ins = [*string.digits, *([] if self._is_whole else [OTHER])]
         self._stands_in = np.isin(symbols, stand_ins)
 
-    def mixed(self, scores: Array, places: Array, chances: Array, odds: Array) -> tuple[Array, Array]:
-        """The reader's `scores` with the model's labels before them, and log odds that each is one glyph.
+    def mixed(
+        self, scores: Array, firmness: Array, places: Array, chances: Array, odds: Array
+    ) -> tuple[Array, Array]:
+        """The reader's `scores` with the model's labels before them, and the `firmness` that goes with those.
 
         `chances` and `odds` are those of `Judge.glance`.
         """
         scores, widths = scores.copy(), places[:, PLACE_COLUMN.mark_width] / 100
-        firmness = np.logaddexp.reduce(scores[:, :-2], axis=1) - np.logaddexp(0, scores[:, -2])
         if self._is_foreign:
-            scores[:, :-1] -= np.logaddexp(0, np.logaddexp.reduce(scores[:, :-1], axis=1))[:, None]
-        mark = np.logaddexp.reduce(scores[:, self._stands_in], axis=1)
+            scores[:, :-1] -= np.logaddexp.reduce(scores[:, :-1], axis=1, initial=0, keepdims=True)
+        mark: Array = np.logaddexp.reduce(scores[:, self._stands_in], axis=1)
         if self._is_foreign:
             is_tall = places[:, PLACE_COLUMN.mark_height] >= LOWEST_GLYPH
             is_cut = places[:, [PLACE_COLUMN.cut_before, PLACE_COLUMN.cut_after]].any(axis=1)

@@ -23,8 +23,8 @@ DEEPEST = 4.5
 """Pen widths of ink that a cut may sever."""
 LEAST_NEW, NEW_A_PEN = 0.13, 0.13
 """Heights of stroke by which a cut must differ from better ones: at least, and for each pen width severed."""
-CUTS_A_HEIGHT = 4.0
-"""Of the ink's width."""
+CUTS, CUTS_A_HEIGHT = 4, 3.5
+"""Through ink: at most so many, and so many more for each height of its width."""
 
 
 class Cuts(NamedTuple):
@@ -43,7 +43,7 @@ def find_cuts(strip: Strip, first: int, stop: int, through_ink: bool) -> Cuts:
     sides = np.array(list(_between(extents)), np.uint8)[:, owners] * np.uint8(AFTER)
     severed = np.zeros(len(sides))
     if through_ink:
-        most = int(CUTS_A_HEIGHT * (extents[:, RIGHT].max() - extents[:, LEFT].min()) / HEIGHT + 0.5)
+        most = CUTS + int(CUTS_A_HEIGHT * (extents[:, RIGHT].max() - extents[:, LEFT].min()) / HEIGHT + 0.5)
         seams, costs, inks = _seams(points, strip.slant)
         order = np.argsort(costs, kind="stable")
         order = order[inks[order] <= DEEPEST * strip.pen]

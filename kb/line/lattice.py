@@ -77,7 +77,8 @@ def lattice_of(strip: Strip, is_firm: Array | None = None, most: float = np.inf)
     count = len(strip.pieces)
     before = np.append(-np.inf, np.maximum.accumulate(strip.extents[:, RIGHT]))
     after = np.append(np.minimum.accumulate(strip.extents[::-1, LEFT])[::-1], np.inf)
-    edges, pairs, crops, extents, pieces = [Edge(0.0, before[0], after[0])], [], [], [], []
+    edges, crops = [Edge(0.0, before[0], after[0])], list[Array]()
+    pairs, extents, pieces = [], [], []
     for first, stop in _stretches(np.ones(count, bool) if is_firm is None else is_firm, after - before):
         offset = len(edges) - 1
         if is_firm is None or is_firm[first] or len(crops) >= most:

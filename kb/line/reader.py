@@ -22,6 +22,8 @@ PATIENCE, PATIENCE_A_MARK = 4000, 60
 """Candidates that a page may have cut out, and more for each firm mark. It bounds the time on noise."""
 CLOSE = 0.003
 """A candidate gets more views if it is on more than this share of the paths, and this much is in doubt."""
+TEXTS, MOST_CUTS = (2, 10), 150
+"""Texts that are weighed: at first, and if none has half the weight in a line of no more cuts than this."""
 MOST_CLOSE = 500
 """A page with more is noise or print, on which further views only cost time."""
 
@@ -111,28 +113,48 @@ def symbols_of(path: Sequence[Step], alphabet: Alphabet) -> list[int]:
     return [symbol for step in path for symbol in [alphabet.space] * step.is_spaced + [step.symbol]]
 
 
+def likeliest(
+    span: Span, scores: Array, alphabet: Alphabet, follows: Array
+) -> list[tuple[list[Step], float]]:
+    """A path for each of the likeliest few texts, with the share of all paths' weight that spells it.
+
+    The best path may not spell the likeliest text: touching glyphs spread their weight over many cuts.
+    """
+    total = weigh(span, scores, alphabet.anything, follows, True).total
+    for most in TEXTS:
+        found = [
+            (path, weigh(span, scores, alphabet.spelling(symbols_of(path, alphabet)), follows).total - total)
+            for path in best_paths(span, scores, alphabet.anything, follows, most)
+        ]
+        found = sorted(
+            ((path, math.exp(min(0.0, share))) for path, share in found), key=lambda each: -each[1]
+        )
+        if found[0][1] > 0.5 or span.stops[-1] > MOST_CUTS:
+            break
+    return found
+
+
 def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterator[Word]:
     lattice, scores, alphabet = scored.lattices[line], scored.scores(line), scorer.alphabet
     (starts, stops), extents = lattice.span, lattice.extents
-    best, *others = best_paths(lattice.span, scores, alphabet.anything, scorer.follows)
+    texts = likeliest(lattice.span, scores, alphabet, scorer.follows)
+    best = texts[0][0]
     if not best:
         return
     breaks = [0, *(at for at, step in enumerate(best) if step.is_spaced), len(best)]
     cuts = [0, *(starts[best[at].candidate] for at in breaks[1:-1]), stops[-1]]
     spaces = [1, *(paths.shares[starts == cut, alphabet.space].sum() for cut in cuts[1:-1]), 1]
     for number, (first, stop) in enumerate(pairwise(breaks)):
-        is_inside = (starts >= cuts[number]) & (stops <= cuts[number + 1])
-        search = Span(starts[is_inside] - cuts[number], stops[is_inside] - cuts[number]), scores[is_inside]
-        total, text = paths.total, [step.symbol for step in best[first:stop]]
+        chances = {tuple(symbols_of(path, alphabet)): share for path, share in texts}
+        text = tuple(step.symbol for step in best[first:stop])
         if len(breaks) > 2:
-            total = weigh(*search, alphabet.anything, scorer.follows, True).total
-            others = best_paths(*search, alphabet.anything, scorer.follows)
-        rivals = [own for path in others if (own := symbols_of(path, alphabet)) != text][:1]
-        chance, *second = (
-            min(1.0, math.exp(weigh(*search, alphabet.spelling(each), scorer.follows).total - total))
-            * min(1.0, float(spaces[number] * spaces[number + 1]))
-            for each in [text, *rivals]
-        )
+            is_inside = (starts >= cuts[number]) & (stops <= cuts[number + 1])
+            span = Span(starts[is_inside] - cuts[number], stops[is_inside] - cuts[number])
+            own = likeliest(span, scores[is_inside], alphabet, scorer.follows)
+            apart = min(1.0, float(spaces[number] * spaces[number + 1]))
+            chances = {tuple(symbols_of(path, alphabet)): apart * share for path, share in own}
+        chance = chances.pop(text, 0.0)
+        second = next(((alphabet.text(each), share) for each, share in chances.items()), None)
         marks = []
         for candidate, symbol, _ in best[first:stop]:
             # Every path has one candidate that spans any given place among the cuts.
@@ -140,6 +162,8 @@ def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterato
             shares = ((starts <= inside) & (inside < stops)) @ paths.shares[:, :-1]
             row, box, scale = scored.starts[line] + candidate, lattice.box(candidate), lattice.strip.scale
             is_simple = extents[candidate, STROKES] / scale < 1.5 * math.hypot(*box[2:])
-            own = shares[shares[:, symbol].argmax()]
-            marks.append(Mark(scored, row, box, symbol, own, extents[candidate, AREA] / scale**2, is_simple))
-        yield Word(marks, chance, (alphabet.text(rivals[0]), second[0]) if rivals else None)
+            shares = shares[shares[:, symbol].argmax()]
+            marks.append(
+                Mark(scored, row, box, symbol, shares, extents[candidate, AREA] / scale**2, is_simple)
+            )
+        yield Word(marks, chance, second)

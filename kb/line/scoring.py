@@ -51,10 +51,9 @@ class Scored:
     def _tally(self) -> None:
         made, borrower = self.decisions, self._scorer.borrower
         self._scores = scores = made.scores[:, :-1] / (made.views * made.model.temperature)[:, None]
+        self._firmness = np.logaddexp.reduce(scores[:, :-2], axis=1) - np.logaddexp(0, scores[:, -2])
         if borrower:
-            self._scores, self._firmness = borrower.mixed(scores, self._places, *self._glance)
-        else:
-            self._firmness = np.logaddexp.reduce(scores[:, :-2], axis=1) - np.logaddexp(0, scores[:, -2])
+            self._scores, self._firmness = borrower.mixed(scores, self._firmness, self._places, *self._glance)
 
     def rows(self, line: int) -> slice:
         return slice(self.starts[line], self.starts[line + 1])

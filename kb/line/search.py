@@ -15,7 +15,7 @@ from kb.runtime.compiled import Array, kernel
 NEGLIGIBLE = 1e-9
 """Of the weight at the same cut. A search that may spell anything drops what has less."""
 BEAM = 25.0
-"""The same in log odds, in the search for the best two paths."""
+"""The same in log odds, in the search for the best paths."""
 
 
 class Weighed(NamedTuple):
@@ -39,11 +39,13 @@ def weigh(span: Span, scores: Array, automaton: Automaton, follows: Array, prune
     return Weighed(*_weigh(span, scores, automaton, np.exp(follows), NEGLIGIBLE if prunes else 0.0))
 
 
-def best_paths(span: Span, scores: Array, automaton: Automaton, follows: Array) -> list[list[Step]]:
-    """The best path, and the best with another text if one comes near. They leave out what they skip."""
+def best_paths(
+    span: Span, scores: Array, automaton: Automaton, follows: Array, most: int
+) -> list[list[Step]]:
+    """The best path of each of the best few texts, if they come near. They leave out what they skip."""
     return [
         [Step(candidate, symbol, bool(spaced)) for candidate, symbol, spaced in path[:length][::-1].tolist()]
-        for path, length in zip(*_best_two(span, scores, automaton, follows), strict=True)
+        for path, length in zip(*_best(span, scores, automaton, follows, most), strict=True)
         if length >= 0
     ]
 
@@ -134,34 +136,37 @@ TEXT, EDGE, STATE, RANK, SYMBOL, SPACED = range(6)
 
 @kernel
 def _offer(totals: Array, kept: Array, total: float, step: tuple[int, ...]) -> None:
-    """Keep the best two that have different texts."""
-    if total <= totals[1] or (total <= totals[0] and step[TEXT] == kept[0, TEXT]):
+    """Keep the best few that have different texts, in order."""
+    rank = 0
+    while rank < len(totals) - 1 and not (kept[rank, TEXT] == step[TEXT] and totals[rank] > -np.inf):
+        rank += 1
+    if total <= totals[rank]:
         return
-    rank = 0 if total > totals[0] else 1
-    if rank == 0 and step[TEXT] != kept[0, TEXT]:
-        totals[1] = totals[0]
+    while rank and totals[rank - 1] < total:
+        totals[rank] = totals[rank - 1]
         for column in range(SPACED + 1):
-            kept[1, column] = kept[0, column]
+            kept[rank, column] = kept[rank - 1, column]
+        rank -= 1
     totals[rank] = total
     for column in range(SPACED + 1):
         kept[rank, column] = step[column]
 
 
 @kernel
-def _best_two(span: Span, scores: Array, automaton: Automaton, follows: Array) -> tuple[Array, Array]:
+def _best(span: Span, scores: Array, automaton: Automaton, follows: Array, most: int) -> tuple[Array, Array]:
     starts, stops = span
     moves, contexts, is_final, kinds = automaton
     dirt, space, cuts = scores.shape[1] - 2, scores.shape[1] - 1, stops[-1] + 1
     totals, kept = (
-        np.full((cuts + 1, len(moves), 2), -np.inf),
-        np.zeros((cuts + 1, len(moves), 2, SPACED + 1), np.int64),
+        np.full((cuts + 1, len(moves), most), -np.inf),
+        np.zeros((cuts + 1, len(moves), most, SPACED + 1), np.int64),
     )
     leads = np.full(cuts, -np.inf)
     totals[0, 0, 0] = leads[0] = 0.0
     for edge in range(len(starts)):
         start, stop, highest = starts[edge], stops[edge], scores[edge, :space].max()
         for state in range(len(moves)):
-            for rank in range(2):
+            for rank in range(most):
                 total, text = totals[start, state, rank], kept[start, state, rank, TEXT]
                 if total + highest <= leads[stop] - BEAM or total <= leads[start] - BEAM:
                     break
@@ -180,7 +185,7 @@ def _best_two(span: Span, scores: Array, automaton: Automaton, follows: Array) -
                             _offer(totals[stop, reached], kept[stop, reached], own, step)
                             leads[stop] = max(leads[stop], own)
     for state in range(len(moves)):
-        for rank in range(2 * is_final[state]):
+        for rank in range(most * is_final[state]):
             total = totals[cuts - 1, state, rank] + follows[contexts[state], -1]
             _offer(
                 totals[cuts, 0],
@@ -188,8 +193,8 @@ def _best_two(span: Span, scores: Array, automaton: Automaton, follows: Array) -
                 total,
                 (kept[cuts - 1, state, rank, TEXT], 0, state, rank, 0, 0),
             )
-    paths, lengths = np.zeros((2, cuts, 3), np.int64), np.full(2, -1)
-    for place in range(2):
+    paths, lengths = np.zeros((most, cuts, 3), np.int64), np.full(most, -1)
+    for place in range(most):
         if totals[cuts, 0, place] > -np.inf:
             cut, step, lengths[place] = cuts - 1, kept[cuts, 0, place], 0
             while cut:

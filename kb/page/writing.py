@@ -67,7 +67,9 @@ def find_writing(pieces: Sequence[Piece], rules: Sequence[Straight] = ()) -> lis
 
     bodies = np.flatnonzero(is_body)
     bands = np.zeros((len(pieces), 3))
-    bands[bodies] = np.column_stack([*levelled([pieces[i].box for i in bodies], rules), np.ones(len(bodies))])
+    bands[bodies] = np.column_stack(
+        [*levelled([pieces[i].box for i in bodies.tolist()], rules), np.ones(len(bodies))]
+    )
     is_link = is_body[large] & is_body[other] & (ratios >= SMALL) & (ratios <= 1)
     unlike = (gaps + 3 * np.abs(ys[other] - ys[large])) / heights[large] + 3 * (1 - ratios)
     links = np.flatnonzero(is_link)[np.argsort(unlike[is_link], kind="stable")]
@@ -113,7 +115,7 @@ def _neighbours(edges: Array, is_tall: Array) -> tuple[Array, Array, Array]:
             if top[other] - STRAY * height < bottom[large] and top[large] - STRAY * height < bottom[other]:
                 gap = max(0.0, left[other] - right[large], left[large] - right[other])
                 if gap < FAR * height and other != large:
-                    pairs.append((large, other, gap))
+                    pairs.append((int(large), other, gap))
     larges, others, gaps = (
         np.empty(len(pairs), np.int64),
         np.empty(len(pairs), np.int64),

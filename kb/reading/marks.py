@@ -18,7 +18,7 @@ RIM = 1.0
 
 def glyphs_of(marks: Sequence[Mark], scorer: Scorer) -> list[GlyphReading]:
     """Some other mark has no label, and its `best` is the label that came nearest."""
-    other, found = scorer.alphabet.other, {}
+    other, found = scorer.alphabet.other, dict[int, GlyphReading]()
     rankings = [_ranking(mark, other) for mark in marks]
 
     def source(index: int) -> tuple[bool, int]:
@@ -63,16 +63,13 @@ def _named_by_the_reader(
     made, first, rows = scored.decisions, scorer.borrowed, np.array([mark.row for mark in marks])
     assert made.places is not None
     pairs = []
-    for mark, (best, *_) in zip(marks, rankings, strict=True):
+    for mark, (own, *_) in zip(marks, rankings, strict=True):
         # A label on no path that counted is still ranked by its votes.
-        rivals = sorted(
-            (symbol for symbol in range(first, scorer.alphabet.other) if symbol != best),
-            key=lambda symbol: (mark.shares[symbol], made.scores[mark.row, symbol - first]),
-        )
-        pairs.append((best - first, rivals[-1] - first))
+        rivals = np.lexsort([made.scores[mark.row, : scorer.alphabet.other - first], mark.shares[first:-2]])
+        pairs.append((own - first, int(rivals[rivals != own - first][-1])))
     answers, runners_up = np.array(pairs).T.copy()
     glyphs = []
-    for mark, (answer, second), own in zip(
+    for mark, (answer, second), classes in zip(
         marks, pairs, evidence(made, rows, answers, runners_up), strict=True
     ):
         (share, rival), views = mark.shares[[first + answer, first + second]], int(made.views[mark.row])
@@ -86,7 +83,7 @@ def _named_by_the_reader(
                 mark.box,
                 best,
                 runner_up,
-                own,
+                classes,
                 made.crops[mark.row],
                 views,
                 place=made.places[mark.row].copy(),

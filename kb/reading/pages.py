@@ -17,6 +17,8 @@ DOUBTFUL = WORST_COST / 6
 """The cost above which other ways are tried."""
 FEW_PIECES, FEW_RULES = 40, 4
 """A page with more is no single broken line, and no single large glyph."""
+SHORT_RULE = 8
+"""In heights of the writing."""
 MOST_TURNED = 2000
 """Pieces. A page with more that reads badly is noise."""
 
@@ -52,19 +54,20 @@ def _best_attempt(sheet: Sheet, grey: Array, scorer: Scorer) -> Attempt:
 
 
 def _with_rules_unread(page: Attempt) -> float:
-    """Its cost, if its few rules are ink that it has not accounted for."""
-    sheet = page.sheet
-    if not _may_be_strokes(sheet):
+    """Its cost, if its rules are ink that it has not accounted for."""
+    if not _may_be_strokes(page):
         return page.cost
-    ruled, written = sum(map(len, sheet.rules)), sum(piece.length for piece in sheet.pieces)
+    ruled, written = sum(map(len, page.sheet.rules)), sum(piece.length for piece in page.sheet.pieces)
     return (page.cost * written + UNREAD_COST * ruled) / (written + ruled)
 
 
-def _may_be_strokes(sheet: Sheet) -> bool:
-    """A rule that runs from border to border is none."""
-    return 0 < len(sheet.rules) <= FEW_RULES and all(
-        len(rule) < 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules
-    )
+def _may_be_strokes(page: Attempt) -> bool:
+    """Whether its rules may be a large glyph's strokes, or the tops and feet of small ones in a row."""
+    sheet = page.sheet
+    if not sheet.rules or any(len(rule) > 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules):
+        return False
+    is_short = max(map(len, sheet.rules)) < SHORT_RULE * sheet.usual_height
+    return max(page.size, len(sheet.rules)) <= FEW_RULES or (is_short and page.cost > DOUBTFUL / 8)
 
 
 def _may_be_one_line(sheet: Sheet) -> bool:
@@ -75,7 +78,7 @@ def _may_be_one_line(sheet: Sheet) -> bool:
 
 def _alternatives(page: Attempt) -> Iterator[Approach]:
     sheet, approach = page.sheet, page.sheet.approach
-    if _may_be_strokes(sheet) and page.size <= FEW_RULES:
+    if _may_be_strokes(page):
         yield approach._replace(keeps_rules=True)
     if page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
         yield approach._replace(is_one_line=True)

@@ -67,7 +67,7 @@ def penned(text: str, stock: Stock, random: np.random.Generator) -> Array:
         glyph = _glyph(character, stock, hand, random)
         rows = ((glyph[:, 1] + 1) * ROWS / 3).astype(int).clip(1, ROWS - 2)
         if strokes:
-            gap = hand.gap * random.uniform(0.75, 1.25) + random.normal(0, 0.05)
+            gap = hand.gap * random.uniform(0.7, 1.3) + random.normal(0, 0.05)
             is_small = character in ".,:-=" or last in ".,:-="
             gap = max(gap, random.uniform(-0.03, 0.2)) + random.exponential(0.08) if is_small else gap
             by_box = reach.max() - glyph[:, 0].min()
@@ -143,7 +143,7 @@ def _join(first: Array, second: Array, random: np.random.Generator) -> Array:
 
 def pasted(text: str, stock: Stock, random: np.random.Generator) -> Array:
     """Of digits and other marks only, each with the pen that wrote it."""
-    gap = random.uniform(*[(-0.32, -0.1), (-0.18, 0.0), (-0.08, 0.05), (0.05, 0.7)][random.integers(4)])
+    gap = random.uniform(*[(-0.3, -0.1), (-0.24, -0.04), (-0.12, 0.04), (0.05, 0.7)][random.integers(4)])
     ink, x, unevenness = (
         np.zeros((2 * SIZE, 2 * SIZE * (len(text) + 1)), np.uint8),
         SIZE // 2,
@@ -167,7 +167,7 @@ def _font(path: Path) -> ImageFont.FreeTypeFont:
 
 
 def printed(text: str, stock: Stock, random: np.random.Generator) -> Array:
-    font = _font(stock.fonts[random.integers(len(stock.fonts))])
+    font = _font(stock.fonts[int(random.integers(len(stock.fonts)))])
     image, x = Image.new("L", (2 * SIZE * (len(text) + 1), 3 * SIZE)), SIZE / 2
     tracking = SIZE * (random.normal(0, 0.02) + (random.random() < 0.1) * random.uniform(0, 0.5))
     for character in text:

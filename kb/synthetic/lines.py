@@ -53,7 +53,7 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
         marks |= papers.dirt(ink, random)
     scale = float(np.exp(random.uniform(np.log(7 if is_printed else 18), np.log(SIZE)))) / SIZE
     ink, marks = resized(ink, scale), resized(marks, scale)
-    shade = ink / np.float32(max(1, ink.max()))
+    shade: Array = ink / np.float32(max(1, ink.max()))
     writing = shade > 0.25
     if not (is_clean or is_printed) and random.random() < FADING:
         pressure = papers.smooth_noise(ink.shape, random.uniform(0.1, 0.5) * SIZE * scale, random)

@@ -1,5 +1,7 @@
 """Putting ink on paper: rules, boxes, combs, patterns, dirt, shadows and a camera's faults."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -21,7 +23,7 @@ def _line(
     cv2.line(image, (int(start[0]), int(start[1])), (int(end[0]), int(end[1])), (level,), width, cv2.LINE_AA)
 
 
-def printing(shape: tuple[int, ...], box: tuple[int, ...], random: Random) -> Array:
+def printing(shape: tuple[int, ...], box: Sequence[int], random: Random) -> Array:
     """Rules, a box or a comb, for writing in that box."""
     image, (x, y, width, height), columns = np.zeros(shape, np.uint8), box, shape[1]
     level, pen, tilt = random.uniform(70, 255), int(random.integers(1, 5)), random.normal(0, 0.012) * columns
@@ -42,7 +44,7 @@ def printing(shape: tuple[int, ...], box: tuple[int, ...], random: Random) -> Ar
     return image
 
 
-def comb(ink: Array, box: tuple[int, ...], random: Random) -> Array:
+def comb(ink: Array, box: Sequence[int], random: Random) -> Array:
     """A rule with a tick at each end, and in each gap of the writing."""
     image, (x, y, width, height) = np.zeros_like(ink), box
     level, pen = random.uniform(150, 255), int(random.integers(2, 7))
@@ -106,7 +108,7 @@ def photographed(ink: Array, is_patterned: bool, random: Random) -> Array:
         1 + random.uniform(0, 0.08) * smooth_noise(ink.shape, max(ink.shape), random)
     )
     grey = cv2.GaussianBlur(dark * light, (0, 0), random.uniform(0.3, 0.9))
-    grey += random.uniform(0, 6) * contrast * random.standard_normal(ink.shape, np.float32)
+    grey = grey + random.uniform(0, 6) * contrast * random.standard_normal(ink.shape, np.float32)
     packed = cv2.imencode(
         ".jpg", grey.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(50, 96))]
     )

@@ -15,7 +15,7 @@ from kb.runtime.compiled import Array
 from kb.shape.skeleton import thin
 from kb.synthetic.signs import SIGN_STYLES
 from kb.synthetic.strokes import curve, scribble, traced
-from kb.synthetic.styles import OTHER_MARKS, STYLES
+from kb.synthetic.styles import HASTY, OTHER_MARKS, STYLES
 
 SIZE = 64
 """Pixels of height at which strokes are traced."""
@@ -55,7 +55,8 @@ def stock_of(
         ]
 
     styled = {
-        digit: [_standing(each, False) for each in drawn(styles, 4)] for digit, styles in STYLES.items()
+        digit: [_standing(each, False) for each in drawn(styles + HASTY[digit], 4)]
+        for digit, styles in STYLES.items()
     }
     marks = {sign: drawn(each.styles, 3) for sign, each in SIGN_STYLES.items()}
     marks[OTHER] = drawn(OTHER_MARKS, 3.5) + drawn([scribble(random) for _ in range(8)], 12)
@@ -66,7 +67,7 @@ def stock_of(
             styled[label] += [glyph] * (1 + per_style // 20)
         else:
             marks[label] += [glyph / max(1, np.ptp(glyph[:, 0]))] * (1 + per_style // 20)
-    traced_schools, inked = [], {OTHER: list(letters)}
+    traced_schools, inked = list[Glyphs](), {OTHER: list(letters)}
     for school in schools:
         traced_schools.append({})
         for label, crop in school:

@@ -9,7 +9,7 @@ from kb.features.names import SIGNS
 
 FORMS = {
     "d": 22,
-    "dd": 20,
+    "dd": 36,
     "dd|ddd|dddd|ddddd|dddddd|N|ddddddddd": 34,
     "N.dd|n.d|n.ddd|n.N|.dd|n,d|n,dd|n,ddd|n.ddd|n,ddd.dd|n.ddd,dd|n,ddd,ddd|n.ddd.ddd": 14,
     "N.-|n.ddd.-|N-|N=|N.|n.ddd=|N,-": 4,
@@ -26,7 +26,7 @@ FORMS = {
 }
 """How often each is written. `d` is a digit, `n` up to three, `N` up to six, and `*` a digit or a sign."""
 _CHANCES = np.array(list(FORMS.values())) / sum(FORMS.values())
-SEVERAL, CLOSED, LETTERED = 0.14, 0.05, 0.07
+SEVERAL, CLOSED, LETTERED = 0.16, 0.05, 0.09
 """Shares of lines with several numbers, and of numbers that end in a sign and that hold some other mark."""
 
 

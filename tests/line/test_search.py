@@ -64,11 +64,11 @@ def test_weights_and_shares_are_those_of_all_paths(seed):
 
 
 @given(st.integers(0, 10**6))
-def test_the_best_two_paths_have_the_best_two_texts(seed):
+def test_the_best_paths_have_the_best_texts(seed):
     scores, follows = problem(seed)
     ranked = dict.fromkeys(text for _, text, _ in sorted(every_path(scores, follows), reverse=True))
-    found = best_paths(SPAN, scores, ALPHABET.anything, follows)
-    assert [tuple(symbols_of(path, ALPHABET)) for path in found] == list(ranked)[:2]
+    found = best_paths(SPAN, scores, ALPHABET.anything, follows, 5)
+    assert [tuple(symbols_of(path, ALPHABET)) for path in found] == list(ranked)[:5]
 
 
 def test_a_text_that_no_path_spells_has_no_weight():

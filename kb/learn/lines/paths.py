@@ -13,9 +13,9 @@ from kb.features.matches import WORD, Matches
 from kb.features.model import VOTES_A_LOG_ODD, LineReader
 from kb.learn.lines.exercises import Exercise, graphs_of
 from kb.line.automata import Alphabet, Automaton
-from kb.line.reader import symbols_of
+from kb.line.reader import likeliest, symbols_of
 from kb.line.scoring import allowed
-from kb.line.search import Weighed, best_paths, weigh
+from kb.line.search import Weighed, weigh
 from kb.runtime.compiled import Array, kernel
 from kb.runtime.lanes import LANE_BYTES, in_lanes, load, store
 from kb.runtime.progress import progress
@@ -136,12 +136,8 @@ class Course:
         for drill in drills:
             own, scores = drill.exercise, drill.matches.summed(model.votes)[:, :-1] + model.biases[:-1]
             scores = allowed(scores, own.can_skip, own.can_start)
-            best, *_ = best_paths(
-                own.span,
-                scores / model.temperature,
-                self.alphabet.anything,
-                reader.follows / model.temperature,
-            )
+            follows = reader.follows / model.temperature
+            best = likeliest(own.span, scores / model.temperature, self.alphabet, follows)[0][0]
             symbols = [each for each in symbols_of(best, self.alphabet) if each not in self._optional]
             if best and self.alphabet.other not in symbols:
                 trials.append(
@@ -160,7 +156,7 @@ class Course:
                 total -= wanted * np.log(chance) + (1 - wanted) * np.log1p(-chance)
             return total
 
-        temperature = round(float(min(VOTES_A_LOG_ODD * np.geomspace(1, 3, 13), key=loss)), 1)
+        temperature = round(float(min(VOTES_A_LOG_ODD * np.geomspace(0.5, 3, 19), key=loss)), 1)
         return replace(reader, model=replace(model, temperature=temperature))
 
 
