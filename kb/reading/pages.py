@@ -95,6 +95,6 @@ def _right_way_up(page: Attempt, grey: Array, scorer: Scorer) -> Attempt:
         if best.cost < 0.7 * page.cost:
             turned = Attempt(best.sheet, scorer)
             # Lines of 0, 1, 6, 8 and 9 read as well upside down, so only a clear gain counts.
-            if turned.cost < page.cost / 2 and (page.cost - turned.cost) * turned.size > 1.2 * WORST_COST:
+            if turned.cost < page.cost / 2 and (page.cost - turned.cost) * turned.sure > 1.2 * WORST_COST:
                 return turned
     return page

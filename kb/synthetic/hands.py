@@ -50,7 +50,7 @@ class Hand:
             gap=one_of([0.3, 0.52, 0.18], (-0.06, 0.08), (0.06, 0.35), (0.35, 1.6)),
             nesting=random.random(),
             unevenness=one_of([0.95, 0.05], (0.03, 0.13), (0.15, 0.3)),
-            zeros=one_of([0.75, 0.25], (0.88, 1.0), (0.55, 0.88)),
+            zeros=one_of([0.75, 0.25], (0.88, 1.0), (0.45, 0.88)),
             joins=one_of([0.72, 0.28], (0, 0), (0.1, 0.7)),
             hooks=one_of([0.6, 0.4], (0, 0), (0.1, 0.6)),
             pen=one_of([0.15, 0.72, 0.13], (0.03, 0.055), (0.055, 0.125), (0.125, 0.2)),
@@ -74,7 +74,7 @@ def penned(text: str, stock: Stock, random: np.random.Generator) -> Array:
             by_ink = max(float((reach[rows] - glyph[:, 0]).max()), by_box - (0.1 if is_small else 0.35))
             glyph[:, 0] += by_box + hand.nesting * (by_ink - by_box) + hand.pen + gap + space
             can_join = not space and (last + character).isdigit() and hand.gap < 0.35
-            if can_join and random.random() < hand.joins * (1.5 if character == "0" else 0.4):
+            if can_join and random.random() < hand.joins * (2 if character == "0" else 0.4):
                 strokes.append(_join(strokes[-1], glyph, random))
         for step in (-1, 0, 1):
             np.maximum.at(reach, rows + step, glyph[:, 0])

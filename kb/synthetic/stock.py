@@ -43,7 +43,7 @@ def stock_of(
     hand_fonts: Sequence[Path] = (),
     per_style: int = 60,
 ) -> Stock:
-    """A school is labelled crops of digits. The drawn styles make one more."""
+    """A school is labelled crops of digits. The drawn styles make two more, as they vary most."""
     random = np.random.default_rng(0)
 
     def drawn(styles: Iterable[str], jitter: float) -> list[Array]:
@@ -73,7 +73,7 @@ def stock_of(
         for label, crop in school:
             traced_schools[-1].setdefault(label, []).append(_standing(_middles(crop), True))
             inked.setdefault(label, []).append(crop)
-    return Stock([*traced_schools, styled], marks, inked, list(fonts))
+    return Stock([*traced_schools, styled, styled], marks, inked, list(fonts))
 
 
 def _middles(crop: Array) -> Array:

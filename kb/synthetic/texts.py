@@ -19,9 +19,9 @@ FORMS = {
     "n/n|d/d|dd/dd|d/dd/dd|dd/dd/dd|dd/d/dd|dd/dd/dddd|d/d/dd|d/dd|dd/d": 7,
     "dd.dd.dddd|d.d.dd|dd-dd-dd|dddd-dd-dd|n-n": 2,
     "d:dd|dd:dd|dd:dd:dd|n:n": 3,
-    "ddd-dddd|ddd-ddd-dddd|(ddd)ddd-dddd|d-dddd|d-ddd-ddd-dddd|(ddd)|(n)|(N)|(n.dd)|n)|(n": 7,
+    "ddd-dddd|ddd-ddd-dddd|(ddd)ddd-dddd|d-dddd|d-ddd-ddd-dddd|(ddd)|(n)|(N)|(n.dd)|(dd)|(ddd)|n)": 7,
     "n+n=n|n-n=n|n+n-n|n+n|=n|n-(n+n)|n=n": 3,
-    "****|******|********|**": 5,
+    "****|******|********|**": 3.5,
     "?|?|?|?|?|???|?????|??": 11,
 }
 """How often each is written. `d` is a digit, `n` up to three, `N` up to six, and `*` a digit or a sign."""
@@ -48,7 +48,7 @@ def _number(random: np.random.Generator) -> str:
 
     text = re.sub(r"[dnN*]", filled, forms[random.integers(len(forms))])
     if random.random() < CLOSED:
-        text += "..,,:)"[random.integers(6)]
+        text += "..,,:"[random.integers(5)]
     if random.random() < LETTERED:
         at = random.integers(len(text) + 1)
         text = text[:at] + OTHER + text[at:]
