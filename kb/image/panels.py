@@ -12,12 +12,14 @@ SOLID = 0.93
 """The share of its rectangle that a panel fills."""
 MOST_WRITING = 0.3
 """Of a panel. A square one may hold a third of that, or it could be a bold 0."""
+DARKNESS = 0.55
+"""Of the paper's brightness. What is paler is shade."""
 LARGEST = 0.6
 """Of the page. More is the table that the page lies on."""
 
 
 def with_panels_reversed(grey: Array) -> Array:
-    """Dark ink on light paper throughout."""
+    """Each panel becomes dark ink on the paper round it."""
     step = math.ceil(max(grey.shape) / POLARITY_SIDE)
     small = np.ascontiguousarray(grey[::step, ::step])
     _, dark = cv2.threshold(small, 0, 1, cv2.THRESH_OTSU | cv2.THRESH_BINARY_INV)
@@ -27,11 +29,11 @@ def with_panels_reversed(grey: Array) -> Array:
         if min(sides) > 12 and SOLID * math.prod(sides) < area < LARGEST * small.size:
             panel = cv2.fillPoly(np.zeros_like(dark), [outline], (1,))
             inside = cv2.erode(panel, np.ones((5, 5), np.uint8))
-            writing = np.count_nonzero(inside > dark) / area
-            if 0 < writing < MOST_WRITING / (1 if max(sides) > 1.8 * min(sides) else 3):
-                grey = _reversed(
-                    grey, panel, inside, np.median(small[panel > 0]), np.median(small[dark == 0])
-                )
+            ground, paper = float(np.median(small[panel > 0])), float(np.median(small[dark == 0]))
+            writing = np.count_nonzero(small[inside > 0] > (ground + 2 * paper) / 3) / area
+            is_written = 0 < writing < MOST_WRITING / (1 if max(sides) > 1.8 * min(sides) else 3)
+            if is_written and ground < DARKNESS * paper:
+                grey = _reversed(grey, panel, inside, ground, paper)
     return grey
 
 

@@ -29,6 +29,7 @@ DARKEST_PAPER = 0.4
 """Share of the brightest paper. What is darker is the table, where a ratio would magnify noise."""
 GRAIN_FACTOR = 4.0
 """Ink stands this many times the grain above the paper."""
+BOLD = 60
 FAINTEST_STROKE = 0.6
 """Share of the pen's usual strength down to which a stroke is made as strong as the rest."""
 
@@ -65,10 +66,9 @@ def page_ink(grey: Array, shrink: int | None = None, is_reversed: bool = False) 
     scale: float = shrink or math.ceil(math.sqrt(grey.size / WORKING_PIXELS))
     if scale == 1 and min(grey.shape) < SHORTEST_SIDE and grey.size < WORKING_PIXELS / 36:
         scale = 1 / min(6, math.ceil(SHORTEST_SIDE / min(grey.shape)))
-    grey = resized(grey, 1 / scale)
+    grey = with_panels_reversed(resized(grey, 1 / scale))
     if is_bright_on_dark(resized(grey, 1 / math.ceil(max(grey.shape) / POLARITY_SIDE))) != is_reversed:
         grey = 255 - grey
-    grey = with_panels_reversed(grey)
     counts = _histogram(grey)
     darkest, brightest = np.flatnonzero(counts)[[0, -1]].tolist()
     is_drawn = counts[darkest : darkest + 3].sum() + counts[max(0, brightest - 2) :].sum() > 0.9 * grey.size
@@ -114,6 +114,8 @@ def _under_paper(grey: Array, window: float) -> tuple[Array, float]:
     counts = _histogram(ink)
     # In a tight crop half of the pixels can be ink, so the grain is judged from the paler ones.
     pale, usual = _level_at(counts, 0.1), _level_at(counts, 0.45)
+    # In a bold one most of them can, and then that level is far above any grain.
+    usual = pale if usual > 3 * pale + BOLD else usual
     return np.maximum(ink, np.uint8(usual)) - np.uint8(usual), max(
         LEAST_CONTRAST, GRAIN_FACTOR * (usual - pale) / 1.16
     )

@@ -15,7 +15,7 @@ from kb.runtime.compiled import Array, kernel
 SMALL = 0.45
 """A piece that is this much lower than a neighbour neither starts a line nor sets its height."""
 OTHER_SCALE = 0.25
-"""Unless it has a shape, and under this share of the height or twice it of the pen: that is writing."""
+"""Unless it has a shape and under this share of the height, or twice this of the pen: smaller writing."""
 FAR, REACH, STRAY = 3.0, 1.6, 0.45
 """In heights: the widest gap in a line, and how far beside it and above or below it a small piece may lie."""
 LONGEST = 1000
@@ -61,7 +61,9 @@ def find_writing(pieces: Sequence[Piece], rules: Sequence[Straight] = ()) -> lis
     has_shape = is_tall & (
         np.array([piece.length for piece in pieces]) > 1.5 * np.hypot(right - left, heights)
     )
-    is_apart = has_shape[other] & ((ratios < OTHER_SCALE) | (pens[other] < 2 * OTHER_SCALE * pens[large]))
+    is_apart = has_shape[other] & (ratios < OTHER_SCALE) | is_tall[other] & (
+        pens[other] < 2 * OTHER_SCALE * pens[large]
+    )
     is_body = is_tall.copy()
     is_body[other[in_reach & (ratios < SMALL) & ~is_apart]] = False
 
@@ -76,8 +78,8 @@ def find_writing(pieces: Sequence[Piece], rules: Sequence[Straight] = ()) -> lis
     owners = _joined(large[links], other[links], bands * heights[:, None])
 
     # A long comma hangs too low to have been linked.
-    is_alone = np.bincount(owners)[owners] == 1
-    is_body[other[in_reach & is_body[large] & (ratios < 1) & is_alone[other] & ~has_shape[other]]] = False
+    is_alone = (np.bincount(owners)[owners] == 1)[other] & ~has_shape[other] & ~is_apart
+    is_body[other[in_reach & is_body[large] & (ratios < 1) & is_alone]] = False
     can_join = np.flatnonzero(in_reach & is_body[large] & ~is_body[other] & (ratios < 1 / SMALL))
     distances = np.hypot((left + right)[large] - (left + right)[other], 4 * (ys[large] - ys[other]))
     nearest_last = can_join[np.argsort(-distances[can_join], kind="stable")]

@@ -44,30 +44,33 @@ def _read_part(grey: Array, origin: tuple[int, int], scorer: Scorer, min_confide
 
 def _best_attempt(sheet: Sheet, grey: Array, scorer: Scorer) -> Attempt:
     page = Attempt(sheet, scorer)
-    cost = _with_rules_unread(page)
+    if page.cost > DOUBTFUL and (turned := _turned(page, grey, scorer)):
+        return turned
+    cost = _with_rules_unread(page) if _may_be_one_glyph(page) else page.cost
     for approach in _alternatives(page):
         with suppress(PageTooFull):
             other = Attempt(Sheet(grey, approach), scorer)
             if other.cost < cost / 2 and (other.sure or not approach.is_reversed):
                 page, cost = other, other.cost
-    return _right_way_up(page, grey, scorer) if page.cost > DOUBTFUL else page
+    return page
 
 
 def _with_rules_unread(page: Attempt) -> float:
     """Its cost, if its rules are ink that it has not accounted for."""
-    if not _may_be_strokes(page):
-        return page.cost
     ruled, written = sum(map(len, page.sheet.rules)), sum(piece.length for piece in page.sheet.pieces)
     return (page.cost * written + UNREAD_COST * ruled) / (written + ruled)
 
 
-def _may_be_strokes(page: Attempt) -> bool:
-    """Whether its rules may be a large glyph's strokes, or the tops and feet of small ones in a row."""
-    sheet = page.sheet
-    if not sheet.rules or any(len(rule) > 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules):
-        return False
-    is_short = max(map(len, sheet.rules)) < SHORT_RULE * sheet.usual_height
-    return max(page.size, len(sheet.rules)) <= FEW_RULES or (is_short and page.cost > DOUBTFUL / 8)
+def _may_be_one_glyph(page: Attempt) -> bool:
+    """Whether its rules may be the strokes of a large one: they make no box, and none crosses the page."""
+    sheet, upright = page.sheet, sum(rule.is_upright for rule in page.sheet.rules)
+    is_few = 0 < len(sheet.rules) <= FEW_RULES >= page.size and min(upright, len(sheet.rules) - upright) < 2
+    return is_few and all(len(rule) < 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules)
+
+
+def _may_be_feet(sheet: Sheet) -> bool:
+    """Whether its rules may be the tops and feet of small glyphs that have run together."""
+    return bool(sheet.rules) and max(map(len, sheet.rules)) < SHORT_RULE * sheet.usual_height
 
 
 def _may_be_one_line(sheet: Sheet) -> bool:
@@ -78,7 +81,7 @@ def _may_be_one_line(sheet: Sheet) -> bool:
 
 def _alternatives(page: Attempt) -> Iterator[Approach]:
     sheet, approach = page.sheet, page.sheet.approach
-    if _may_be_strokes(page):
+    if _may_be_one_glyph(page) or (page.cost > DOUBTFUL / 8 and _may_be_feet(sheet)):
         yield approach._replace(keeps_rules=True)
     if page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
         yield approach._replace(is_one_line=True)
@@ -86,9 +89,9 @@ def _alternatives(page: Attempt) -> Iterator[Approach]:
         yield approach._replace(is_reversed=True)
 
 
-def _right_way_up(page: Attempt, grey: Array, scorer: Scorer) -> Attempt:
+def _turned(page: Attempt, grey: Array, scorer: Scorer) -> Attempt | None:
     if not 1 < len(page.sheet.pieces) <= MOST_TURNED:
-        return page
+        return None
     with suppress(PageTooFull):
         sheets = (Sheet(grey, page.sheet.approach._replace(turns=turns)) for turns in (1, 2, 3))
         best = min((Attempt(sheet, scorer, quick=True) for sheet in sheets), key=lambda each: each.cost)
@@ -97,4 +100,4 @@ def _right_way_up(page: Attempt, grey: Array, scorer: Scorer) -> Attempt:
             # Lines of 0, 1, 6, 8 and 9 read as well upside down, so only a clear gain counts.
             if turned.cost < page.cost / 2 and (page.cost - turned.cost) * turned.sure > 1.2 * WORST_COST:
                 return turned
-    return page
+    return None

@@ -16,8 +16,8 @@ from kb.synthetic.texts import random_text
 
 PRINTED, PASTED = 0.12, 0.6
 """Shares of all lines, and of the others that have no signs. The second falls with their length."""
-STRUCK, TALLIES = 0.025, 0.003
-CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.07, 0.25, 0.3
+STRUCK, TALLIES, STICKS = 0.025, 0.007, 0.012
+CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.1, 0.25, 0.3
 """Shares of lines. Any but a clean one can be several of these."""
 
 
@@ -39,7 +39,9 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
     )
     ink = (printed if is_printed else pasted if can_paste else penned)(text, stock, random)
     if random.random() < TALLIES:
-        ink, text = _struck(penned("1111", stock, random), random, steep=True), OTHER
+        ink, text = _struck(_sticks(4, random), random, steep=True), OTHER
+    elif random.random() < STICKS:
+        ink, text = _sticks(1, random), "1"
     elif random.random() < STRUCK and len(text) > 1 and " " not in text:
         ink, text = _struck(ink, random), OTHER
     ink = _framed(ink, 0.3 if is_printed else 1.0, random)
@@ -65,6 +67,16 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
         )
     shade = shade > 0.45 if scale > 0.5 and random.random() < 0.2 else shade
     return Transcript((255 - 255 * shade).astype(np.uint8), text, writing)
+
+
+def _sticks(count: int, random: np.random.Generator) -> Array:
+    """Straight strokes side by side."""
+    ink, step = np.zeros((2 * SIZE, 4 * SIZE), np.uint8), random.uniform(0.18, 0.45) * SIZE
+    pen, slant = int(random.integers(1, 8 if count > 1 else 12)), random.normal(0, 0.05) * SIZE
+    for x in SIZE + step * np.arange(count):
+        ends = np.array([(x + slant, SIZE / 2), (x, 1.5 * SIZE)]) + random.normal(0, 0.5 * count, (2, 2))
+        cv2.polylines(ink, [ends.astype(np.int32)], False, (255,), pen, cv2.LINE_AA)
+    return ink
 
 
 def _struck(ink: Array, random: np.random.Generator, steep: bool = False) -> Array:

@@ -1,6 +1,7 @@
 """The classes that read lines: in both engines, in queries, in corrections and in explanations."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from kb.features.matcher import MemoryEngine
 from kb.features.model import line_model
 from kb.features.model_file import from_bytes, shipped_model, to_bytes
 from kb.learn.correct import corrected
+from kb.learn.derive import derived, entries
 from kb.line.reader import whole_pieces
 from kb.line.strip import Setting
 from kb.page.sheet import Approach, Sheet
@@ -67,9 +69,15 @@ def test_corrections_reach_pages():
 
 
 def test_a_sign_has_a_portrait_like_any_label(knowledge):
-    rows = knowledge.query("portrait", {"label": "$"}).rows
-    reader = knowledge.model("shipped:lines")
-    assert [row["class"] for row in rows] == [reader.classes[at].key for at in reader.portraits["$"]]
+    shipped, reader = shipped_model(), line_model(shipped_model())
+    few = derived(reader, [entry for entry in entries(reader) if entry.portrays])
+    small = replace(derived(shipped, entries(shipped)[:9]), lines=replace(shipped.lines, model=few))
+    knowledge.import_model(small, "small")
+    rows = knowledge.query("portrait", {"label": "$"}, "small").rows
+    assert [row["class"] for row in rows] == [reader.classes[at].key for at in reader.portraits["$"]] != []
+    assert [row["model"] for row in knowledge.models()] == ["small", "small:lines"]
+    knowledge.delete_model("small")
+    assert not knowledge.models().rows
 
 
 @pytest.mark.parametrize(

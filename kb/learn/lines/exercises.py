@@ -32,6 +32,8 @@ from kb.synthetic.lines import Transcript
 
 WIDE_OPEN = 0.06
 """The share of lines in which even firm pieces are cut, so that the model keeps learning why not to."""
+AMONG_OTHERS = 0.15
+"""The share that is measured as if its page had larger or smaller writing too."""
 WHOLE_TEXT = 0.97
 """The share of the known writing that one line must hold. A text that the page has parted teaches nothing."""
 KEPT = 0.88
@@ -80,9 +82,10 @@ class _Preparer:
         sheet, view = Sheet(image, Approach()), VIEWS[random.integers(len(VIEWS))]
         if not sheet.lines or (writing is not None and _has_lost(sheet, writing)):
             return
-        wholes = whole_pieces(
-            sheet.lines, Setting(sheet.shape, sheet.rules, sheet.usual_height), self._scorer
+        usual = sheet.usual_height * (
+            np.exp(random.uniform(-1, 2.2)) if random.random() < AMONG_OTHERS else 1
         )
+        wholes = whole_pieces(sheet.lines, Setting(sheet.shape, sheet.rules, usual), self._scorer)
         replaced = opened(wholes, np.inf if self.is_open or random.random() < WIDE_OPEN else FIRM + 1)
         lattices = [replaced.get(line) or whole for line, whole in enumerate(wholes.lattices)]
         if writing is None:
