@@ -27,7 +27,7 @@ def size(bench: Bench) -> Figures:
     return {
         "size": [
             ["classes", f"{len(model.classes):,}"],
-            ["part types, with those for signs", len(model.vocabulary)],
+            ["part types, with those for signs", len(model.whole_vocabulary)],
             ["classes that share the median part type", int(np.median(list(uses.values())))],
             [
                 "words in the median class",

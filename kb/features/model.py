@@ -190,12 +190,13 @@ class Model:
 
     @cached_property
     def vocabulary(self) -> tuple[Part, ...]:
-        """The part types of all its classes, for refusal and lines too. A model of free ranges has none."""
-        refusing, reading = (
-            self.refusal.classes if self.refusal else (),
-            self.lines.model.classes if self.lines else (),
-        )
-        return part_types([*self.classes, *refusing, *reading])
+        """The part types of its classes and its refusal's. A model of free ranges has none."""
+        return part_types([*self.classes, *(self.refusal.classes if self.refusal else ())])
+
+    @cached_property
+    def whole_vocabulary(self) -> tuple[Part, ...]:
+        """With those that only its line reader has."""
+        return tuple(dict.fromkeys([*self.vocabulary, *(self.lines.model.vocabulary if self.lines else ())]))
 
     @property
     def is_worded(self) -> bool:

@@ -36,7 +36,7 @@ Writer = Callable[[FeatureClass], Any]
 
 def to_bytes(model: Model) -> bytes:
     """JSON with one class a line, so that two models can be compared with diff."""
-    names = {part: type_name(part) for part in model.vocabulary if part.ranges}
+    names = {part: type_name(part) for part in model.whole_vocabulary if part.ranges}
     if len(set(names.values())) < len(names):
         raise KbError(f"two part types of {model.name} have one name and different ranges")
 

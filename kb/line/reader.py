@@ -24,6 +24,8 @@ CLOSE = 0.003
 """A candidate gets more views if it is on more than this share of the paths, and this much is in doubt."""
 TEXTS, MOST_CUTS = (2, 10), 150
 """Texts that are weighed: at first, and if none has half the weight in a line of no more cuts than this."""
+FAR_FETCHED = 1e-5
+"""A step with less of all paths' weight is on none of the best."""
 MOST_CLOSE = 500
 """A page with more is noise or print, on which further views only cost time."""
 
@@ -120,18 +122,19 @@ def likeliest(
 
     The best path may not spell the likeliest text: touching glyphs spread their weight over many cuts.
     """
-    total = weigh(span, scores, alphabet.anything, follows, True).total
+    total, shares, _ = weigh(span, scores, alphabet.anything, follows, True)
+    near = np.where(shares > FAR_FETCHED, scores, -np.inf)
     for most in TEXTS:
         found = [
             (path, weigh(span, scores, alphabet.spelling(symbols_of(path, alphabet)), follows).total - total)
-            for path in best_paths(span, scores, alphabet.anything, follows, most)
+            for path in best_paths(span, near, alphabet.anything, follows, most)
         ]
         found = sorted(
             ((path, math.exp(min(0.0, share))) for path, share in found), key=lambda each: -each[1]
         )
-        if found[0][1] > 0.5 or span.stops[-1] > MOST_CUTS:
+        if found and (found[0][1] > 0.5 or span.stops[-1] > MOST_CUTS):
             break
-    return found
+    return found or [([], 0.0)]
 
 
 def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterator[Word]:

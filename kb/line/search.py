@@ -10,7 +10,7 @@ import numpy as np
 
 from kb.line.automata import Automaton
 from kb.line.lattice import Span
-from kb.runtime.compiled import Array, kernel
+from kb.runtime.compiled import Array, kernel, leaf_kernel
 
 NEGLIGIBLE = 1e-9
 """Of the weight at the same cut. A search that may spell anything drops what has less."""
@@ -134,7 +134,7 @@ TEXT, EDGE, STATE, RANK, SYMBOL, SPACED = range(6)
 """What is kept of a path so far: a hash of its text, and its last step."""
 
 
-@kernel
+@leaf_kernel
 def _offer(totals: Array, kept: Array, total: float, step: tuple[int, ...]) -> None:
     """Keep the best few that have different texts, in order."""
     rank = 0
@@ -165,7 +165,7 @@ def _best(span: Span, scores: Array, automaton: Automaton, follows: Array, most:
     totals[0, 0, 0] = leads[0] = 0.0
     for edge in range(len(starts)):
         start, stop, highest = starts[edge], stops[edge], scores[edge, :space].max()
-        for state in range(len(moves)):
+        for state in range(len(moves) if highest > -np.inf else 0):
             for rank in range(most):
                 total, text = totals[start, state, rank], kept[start, state, rank, TEXT]
                 if total + highest <= leads[stop] - BEAM or total <= leads[start] - BEAM:

@@ -9,10 +9,15 @@ from support import some_digits
 from kb import Recognizer
 from kb.datasets.pages import pairs
 from kb.datasets.scenes import multi_glyph_scenes, single_glyph_scenes, with_gaps
-from kb.page.pieces import gap_between
 from kb.synthetic.styles import styled_digits
 
 SEEDS = st.integers(0, 2**32)
+
+
+def gap_between(first, second):
+    return np.hypot(
+        *(max(0, first[i] - second[i] - second[i + 2], second[i] - first[i] - first[i + 2]) for i in (0, 1))
+    )
 
 
 @settings(max_examples=8)

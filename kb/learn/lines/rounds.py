@@ -100,7 +100,7 @@ class School:
             course = Course(reader, self.optional)
             lesson = aligned(reader, course, list(course.drills(first, keeps_crops=True)))
             grown = proposals(
-                reader, lesson, turn.classes, Allowance(turn.types, model.vocabulary), self.random
+                reader, lesson, turn.classes, Allowance(turn.types, model.whole_vocabulary), self.random
             )
             graphs, labels = self._validation(self._held_out(model), reader)
             kept, steps = self.select(grown, reader.model.labels, graphs, labels)
