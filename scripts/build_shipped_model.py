@@ -53,6 +53,7 @@ ROUNDS = (
     Round(range(6700, 13_700), classes=1400, epochs=3, step=0.004, types=20),
     Round(range(13_700, 22_700), classes=1400, epochs=3, step=0.004),
     Round(range(22_700, 58_700), classes=800, epochs=4, step=0.003),
+    Round(range(58_700, 88_700), classes=900, epochs=4, step=0.0025),
 )
 """Each has lines of its own, by their seeds."""
 LARGEST_BYTES = 2_000_000

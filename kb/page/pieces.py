@@ -22,6 +22,8 @@ FAINTEST_PIECE = 0.45
 """Share of the pen's strength that some pixel of a piece must reach. Show-through and smudges do not."""
 SMALLEST_GLYPH = 7
 """Pixels of height, at the working size."""
+ROUND = 3.5
+"""Pen widths of height, below which a piece may be a round dot."""
 MOST_SLENDER = 250
 """The length of a straight stroke, in its widths."""
 MOST_COVER = 12
@@ -121,7 +123,7 @@ def merged(pieces: Sequence[Piece]) -> Piece:
 def _without_frames(pieces: list[Piece]) -> list[Piece]:
     """§5.1: a frame has a glyph-sized piece in a hole. So has the table round a photographed sheet."""
     left, top, right, bottom = corners([piece.box for piece in pieces])
-    is_glyph = np.array([piece.height >= max(SMALLEST_GLYPH, 3.5 * piece.pen) for piece in pieces], bool)
+    is_glyph = np.array([piece.height >= max(SMALLEST_GLYPH, ROUND * piece.pen) for piece in pieces], bool)
     is_tall = bottom - top > 1.15 * (bottom - top)[is_glyph].min(initial=np.inf)
     frames = set()
     for index in np.flatnonzero(is_tall).tolist():

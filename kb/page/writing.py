@@ -8,7 +8,7 @@ import numpy as np
 from kb.image.ranks import median, weighted_quantile
 from kb.page.columns import table_columns
 from kb.page.layout import SAME_ROW, levelled
-from kb.page.pieces import Piece, corners
+from kb.page.pieces import ROUND, Piece, corners
 from kb.page.straight import Straight
 from kb.runtime.compiled import Array, kernel
 
@@ -61,9 +61,9 @@ def find_writing(pieces: Sequence[Piece], rules: Sequence[Straight] = ()) -> lis
     has_shape = is_tall & (
         np.array([piece.length for piece in pieces]) > 1.5 * np.hypot(right - left, heights)
     )
-    is_apart = has_shape[other] & (ratios < OTHER_SCALE) | is_tall[other] & (
-        pens[other] < 2 * OTHER_SCALE * pens[large]
-    )
+    is_stroke = is_tall & (heights >= ROUND * pens)
+    is_finer = is_stroke[other] & (pens[other] < 2 * OTHER_SCALE * pens[large])
+    is_apart = has_shape[other] & (ratios < OTHER_SCALE) | is_finer
     is_body = is_tall.copy()
     is_body[other[in_reach & (ratios < SMALL) & ~is_apart]] = False
 

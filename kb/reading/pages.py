@@ -46,11 +46,11 @@ def _best_attempt(sheet: Sheet, grey: Array, scorer: Scorer) -> Attempt:
     page = Attempt(sheet, scorer)
     if page.cost > DOUBTFUL and (turned := _turned(page, grey, scorer)):
         return turned
-    cost = _with_rules_unread(page) if _may_be_one_glyph(page) else page.cost
+    cost = _with_rules_unread(page) if _may_be_one_glyph(page) or _may_be_feet(sheet) else page.cost
     for approach in _alternatives(page):
         with suppress(PageTooFull):
             other = Attempt(Sheet(grey, approach), scorer)
-            if other.cost < cost / 2 and (other.sure or not approach.is_reversed):
+            if other.cost < cost / 2 and other.sure >= max(page.sure, approach.is_reversed):
                 page, cost = other, other.cost
     return page
 
@@ -65,12 +65,17 @@ def _may_be_one_glyph(page: Attempt) -> bool:
     """Whether its rules may be the strokes of a large one: they make no box, and none crosses the page."""
     sheet, upright = page.sheet, sum(rule.is_upright for rule in page.sheet.rules)
     is_few = 0 < len(sheet.rules) <= FEW_RULES >= page.size and min(upright, len(sheet.rules) - upright) < 2
-    return is_few and all(len(rule) < 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules)
+    return is_few and not _has_crossing_rule(sheet)
+
+
+def _has_crossing_rule(sheet: Sheet) -> bool:
+    return any(len(rule) >= 0.95 * sheet.shape[not rule.is_upright] for rule in sheet.rules)
 
 
 def _may_be_feet(sheet: Sheet) -> bool:
     """Whether its rules may be the tops and feet of small glyphs that have run together."""
-    return bool(sheet.rules) and max(map(len, sheet.rules)) < SHORT_RULE * sheet.usual_height
+    is_short = bool(sheet.rules) and max(map(len, sheet.rules)) < SHORT_RULE * sheet.usual_height
+    return is_short and not _has_crossing_rule(sheet)
 
 
 def _may_be_one_line(sheet: Sheet) -> bool:

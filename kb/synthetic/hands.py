@@ -19,6 +19,8 @@ ROWS = 96
 """In which two neighbours are brought together, over three heights."""
 TURNED = {1: "234579", 2: "347", 3: "234579"}
 """By quarter turns, the digits that are then no digits. Refusing them shows which way up a page is."""
+MIRRORED = "347"
+"""Likewise, in a mirror."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Hand:
     unevenness: float
     zeros: float
     """Their size."""
+    crowds_zeros: bool
     joins: float
     hooks: float
     pen: float
@@ -47,18 +50,19 @@ class Hand:
             school=stock.schools[random.integers(len(stock.schools))],
             width=float(np.exp(random.normal(0.08, 0.2))),
             slant=one_of([0.7, 0.3], (-0.15, 0.3), (0.2, 0.65)),
-            gap=one_of([0.3, 0.52, 0.18], (-0.06, 0.08), (0.06, 0.35), (0.35, 1.6)),
+            gap=one_of([0.07, 0.27, 0.49, 0.17], (-0.16, -0.06), (-0.06, 0.08), (0.06, 0.35), (0.35, 1.6)),
             nesting=random.random(),
             unevenness=one_of([0.95, 0.05], (0.03, 0.13), (0.15, 0.3)),
             zeros=one_of([0.75, 0.25], (0.88, 1.0), (0.45, 0.88)),
+            crowds_zeros=random.random() < 0.3,
             joins=one_of([0.72, 0.28], (0, 0), (0.1, 0.7)),
             hooks=one_of([0.6, 0.4], (0, 0), (0.1, 0.6)),
             pen=one_of([0.15, 0.72, 0.13], (0.03, 0.055), (0.055, 0.125), (0.125, 0.2)),
         )
 
 
-def penned(text: str, stock: Stock, random: np.random.Generator) -> Array:
-    hand, strokes = Hand.any(stock, random), list[Array]()
+def penned(text: str, stock: Stock, hand: Hand, random: np.random.Generator) -> Array:
+    strokes: list[Array] = []
     reach, space, last = np.full(ROWS, -np.inf), 0.0, ""
     for character in text:
         if character == " ":
@@ -68,10 +72,12 @@ def penned(text: str, stock: Stock, random: np.random.Generator) -> Array:
         rows = ((glyph[:, 1] + 1) * ROWS / 3).astype(int).clip(1, ROWS - 2)
         if strokes:
             gap = hand.gap * random.uniform(0.7, 1.3) + random.normal(0, 0.05)
+            if hand.crowds_zeros and last == character == "0":
+                gap = random.uniform(-0.22, 0.03)
             is_small = character in ".,:-=" or last in ".,:-="
             gap = max(gap, random.uniform(-0.03, 0.2)) + random.exponential(0.08) if is_small else gap
             by_box = reach.max() - glyph[:, 0].min()
-            by_ink = max(float((reach[rows] - glyph[:, 0]).max()), by_box - (0.1 if is_small else 0.35))
+            by_ink = max(float((reach[rows] - glyph[:, 0]).max()), by_box - (0.1 if is_small else 0.5))
             glyph[:, 0] += by_box + hand.nesting * (by_ink - by_box) + hand.pen + gap + space
             can_join = not space and (last + character).isdigit() and hand.gap < 0.35
             if can_join and random.random() < hand.joins * (2 if character == "0" else 0.4):
@@ -120,8 +126,10 @@ def _glyph(character: str, stock: Stock, hand: Hand, random: np.random.Generator
 
 
 def _other_mark(stock: Stock, hand: Hand, random: np.random.Generator) -> Array:
-    if random.random() < 0.8:
+    if random.random() < 0.75:
         return _any(stock.marks[OTHER], random)
+    if random.random() < 0.25:
+        return _any(hand.school[MIRRORED[random.integers(len(MIRRORED))]], random) * (-1, 1)
     turns = int(random.integers(1, 4))
     points = _any(hand.school[TURNED[turns][random.integers(len(TURNED[turns]))]], random)
     return points @ np.linalg.matrix_power([[0, -1], [1, 0]], turns)

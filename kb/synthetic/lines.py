@@ -1,5 +1,6 @@
 """Drawn lines of writing with their text, for a line reader to learn from. A seed fixes each."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -10,14 +11,14 @@ from kb.image.components import above
 from kb.image.paper import resized
 from kb.runtime.compiled import Array
 from kb.synthetic import papers
-from kb.synthetic.hands import pasted, penned, printed
+from kb.synthetic.hands import Hand, pasted, penned, printed
 from kb.synthetic.stock import SIZE, Stock
 from kb.synthetic.texts import random_text
 
 PRINTED, PASTED = 0.12, 0.6
 """Shares of all lines, and of the others that have no signs. The second falls with their length."""
 STRUCK, TALLIES, STICKS = 0.025, 0.007, 0.012
-CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.1, 0.25, 0.3
+CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.025, 0.25, 0.3
 """Shares of lines. Any but a clean one can be several of these."""
 
 
@@ -32,12 +33,17 @@ class Transcript(NamedTuple):
 
 def drawn_line(stock: Stock, seed: int) -> Transcript:
     random = np.random.default_rng(seed)
-    text = random_text(random)
+    text, hand, is_combed = random_text(random), Hand.any(stock, random), random.random() < COMBED
+    if is_combed:
+        text = "".join(map(str, random.integers(0, 10, random.integers(2, 9))))
+        hand = replace(hand, gap=random.uniform(0.3, 0.9), slant=hand.slant / 3, crowds_zeros=False)
     is_printed = bool(stock.fonts) and random.random() < PRINTED
-    can_paste = all(stock.inked.get(character) for character in text) and random.random() < PASTED * min(
-        1, 2 / len(text)
-    )
-    ink = (printed if is_printed else pasted if can_paste else penned)(text, stock, random)
+    if is_printed:
+        ink = printed(text, stock, random)
+    elif all(map(stock.inked.get, text)) and random.random() < PASTED * min(1, 2 / len(text)):
+        ink = pasted(text, stock, random)
+    else:
+        ink = penned(text, stock, hand, random)
     if random.random() < TALLIES:
         ink, text = _struck(_sticks(4, random), random, steep=True), OTHER
     elif random.random() < STICKS:
@@ -47,10 +53,10 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
     ink = _framed(ink, 0.3 if is_printed else 1.0, random)
     is_clean, box = random.random() < CLEAN, cv2.boundingRect(above(ink, 100))
     marks = np.zeros_like(ink)
-    if not is_clean and random.random() < RULED:
-        marks = papers.printing(ink.shape, box, random)
-    elif random.random() < COMBED and text.isdigit():
+    if is_combed:
         marks = papers.comb(ink, box, random)
+    elif not is_clean and random.random() < RULED:
+        marks = papers.printing(ink.shape, box, random)
     if not is_clean and random.random() < DIRTY:
         marks |= papers.dirt(ink, random)
     scale = float(np.exp(random.uniform(np.log(7 if is_printed else 18), np.log(SIZE)))) / SIZE

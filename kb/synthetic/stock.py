@@ -14,7 +14,7 @@ from kb.image.paper import bordered, resized
 from kb.runtime.compiled import Array
 from kb.shape.skeleton import thin
 from kb.synthetic.signs import SIGN_STYLES
-from kb.synthetic.strokes import curve, scribble, traced
+from kb.synthetic.strokes import branching, curve, scribble, traced
 from kb.synthetic.styles import HASTY, OTHER_MARKS, STYLES
 
 SIZE = 64
@@ -46,12 +46,12 @@ def stock_of(
     """A school is labelled crops of digits. The drawn styles make two more, as they vary most."""
     random = np.random.default_rng(0)
 
-    def drawn(styles: Iterable[str], jitter: float) -> list[Array]:
+    def drawn(styles: Iterable[str], jitter: float, count: int = per_style) -> list[Array]:
         return [
             np.concatenate([traced(curve(each, random, jitter), 0.8) for each in style.split("/")]) / 100
             - 0.5
             for style in styles
-            for _ in range(per_style)
+            for _ in range(count)
         ]
 
     styled = {
@@ -60,6 +60,7 @@ def stock_of(
     }
     marks = {sign: drawn(each.styles, 3) for sign, each in SIGN_STYLES.items()}
     marks[OTHER] = drawn(OTHER_MARKS, 3.5) + drawn([scribble(random) for _ in range(8)], 12)
+    marks[OTHER] += drawn([branching(random) for _ in range(25 * per_style)], 4, 1)
     marks[OTHER] += [_standing(_middles(crop), False) for crop in letters]
     for label, crop in _from_fonts(hand_fonts):
         glyph = _standing(_middles(crop), label.isdigit())

@@ -36,3 +36,15 @@ def traced(polyline: Array, step: float) -> Array:
 def scribble(random: np.random.Generator) -> str:
     points = random.integers(0, 100, (random.integers(7, 16), 2))
     return str(random.choice([" ", " > "])).join(f"{x},{y}" for x, y in points)
+
+
+def branching(random: np.random.Generator) -> str:
+    """An upright stem with straight or arched strokes to its right, as most letters have and no digit."""
+
+    def branch() -> str:
+        start, (x, y) = random.integers(0, 75), random.integers((50, 0), (105, 105))
+        if random.random() < 0.5:
+            return f"20,{start} > {x},{y}"
+        return f"20,{start + 15} {x // 2 + 18},{start - 8} {x},{start + 10} {x + 3},{max(y, start + 30)}"
+
+    return " / ".join(["20,0 > 20,100", *(branch() for _ in range(random.integers(2, 4)))])

@@ -12,6 +12,7 @@ FORMS = {
     "dd": 36,
     "dd|ddd|dddd|ddddd|dddddd|N|ddddddddd": 34,
     "N.dd|n.d|n.ddd|n.N|.dd|n,d|n,dd|n,ddd|n.ddd|n,ddd.dd|n.ddd,dd|n,ddd,ddd|n.ddd.ddd": 14,
+    "n000|n00|n.000|n,000|$n,000|n0.000|n,000,000": 6,
     "N.-|n.ddd.-|N-|N=|N.|n.ddd=|N,-": 4,
     "-n|-n.dd|-N.d|-n,d|-.dd|+n|+n.d|-N": 5,
     "$n|$N|$n.dd|$n,ddd|$n,ddd.dd|n$|$n,ddd,ddd": 6,
@@ -22,11 +23,11 @@ FORMS = {
     "ddd-dddd|ddd-ddd-dddd|(ddd)ddd-dddd|d-dddd|d-ddd-ddd-dddd|(ddd)|(n)|(N)|(n.dd)|(dd)|(ddd)|n)": 7,
     "n+n=n|n-n=n|n+n-n|n+n|=n|n-(n+n)|n=n": 3,
     "****|******|********|**": 3.5,
-    "?|?|?|?|?|???|?????|??": 11,
+    "?|?|?|?|?|?|?|?|?|?|???|?????|??": 17,
 }
 """How often each is written. `d` is a digit, `n` up to three, `N` up to six, and `*` a digit or a sign."""
 _CHANCES = np.array(list(FORMS.values())) / sum(FORMS.values())
-SEVERAL, CLOSED, LETTERED = 0.16, 0.05, 0.09
+SEVERAL, CLOSED, LETTERED = 0.16, 0.05, 0.06
 """Shares of lines with several numbers, and of numbers that end in a sign and that hold some other mark."""
 
 
