@@ -25,7 +25,7 @@ from kb.shape.describe import describe
 
 LARGEST_VOTE = 1_000_000
 """Far beyond any score, and small enough that sums of votes fit 32 bits."""
-KEY = re.compile("[0-9a-f]{10}")
+KEY = re.compile("[0-9a-f]+")
 RANGE_TEXT = re.compile(r"(\w+):([abc]{1,2}|g)\.(\w+)=(?:(\d+)\.\.(\d+)|any)")
 
 

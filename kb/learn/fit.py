@@ -76,11 +76,12 @@ class Lesson:
         validation = Validation.counted(
             matches, labels, count, bool(self._scarce.any()) or not self.preset.holds_out
         )
+        make_engine = self._make_engine if self.preset.rule is Rule.COVERAGE else MemoryEngine
         if self.preset.rule is Rule.COVERAGE:
             own_label = np.eye(count, dtype=np.int64)[[each.label for each in proposals]]
             votes = own_label * np.clip(np.rint(100 * validation.hit_rates), 1, 99).astype(np.int64)
             biases, labels = np.zeros(count, np.int64), growing.labels
-            _, scores = coverage_scores(votes, self._make_engine(classes), growing.graphs)
+            _, scores = coverage_scores(votes, make_engine(classes), growing.graphs)
         else:
             votes, biases, scores = self._refit(classes, matches)
         return Model(
@@ -97,7 +98,7 @@ class Lesson:
                 Seed(self.names[label], self._digests[growing.sources[seed]], seed >= growing.originals)
                 for label, seed in ((each.label, each.seed) for each in proposals)
             ),
-            portraits=portraits(classes, growing, dict(enumerate(self.names)), self._random),
+            portraits=portraits(classes, growing, dict(enumerate(self.names)), self._random, make_engine),
             provenance={
                 **provenance,
                 "preset": self.preset.name,

@@ -9,6 +9,7 @@ import numpy as np
 
 from kb.features.feature_class import FeatureClass
 from kb.features.matcher import MemoryEngine
+from kb.features.matches import EngineMaker
 from kb.features.words import PLAIN_MEASUREMENTS
 from kb.learn.examples import Pool
 from kb.runtime.compiled import Array
@@ -30,11 +31,15 @@ MOST_GLYPHS = 20_000
 
 
 def portraits(
-    classes: Sequence[FeatureClass], pool: Pool, names: Mapping[int, str], random: np.random.Generator
+    classes: Sequence[FeatureClass],
+    pool: Pool,
+    names: Mapping[int, str],
+    random: np.random.Generator,
+    make_engine: EngineMaker = MemoryEngine,
 ) -> dict[str, tuple[int, ...]]:
     """The positions of the classes that portray each of the named labels."""
     glyphs = pool.typical(MOST_GLYPHS, random)
-    matrix, labels = MemoryEngine(classes).match(pool.graphs.taken(glyphs)).dense(), pool.labels[glyphs]
+    matrix, labels = make_engine(classes).match(pool.graphs.taken(glyphs)).dense(), pool.labels[glyphs]
     totals, found = matrix.sum(axis=0), {}
     for label, name in names.items():
         is_own = labels == label

@@ -11,7 +11,7 @@ from kb.image.crops import Box
 from kb.line.automata import Alphabet
 from kb.line.lattice import Lattice, Span, lattice_of
 from kb.line.scoring import Scored, Scorer
-from kb.line.search import Step, Weighed, best_paths, weigh
+from kb.line.search import HOPELESS, NEGLIGIBLE, Step, Weighed, best_paths, weigh
 from kb.line.strip import AREA, STROKES, Setting, Strip
 from kb.page.writing import WrittenLine
 from kb.runtime.compiled import Array
@@ -97,9 +97,8 @@ def read_lines(
 
 def _read(scored: Scored, lines: Sequence[int], scorer: Scorer, quick: bool) -> dict[int, list[Word]]:
     def weighed(line: int) -> Weighed:
-        return weigh(
-            scored.lattices[line].span, scored.scores(line), scorer.alphabet.anything, scorer.follows, True
-        )
+        span = scored.lattices[line].span
+        return weigh(span, scored.scores(line), scorer.alphabet.anything, scorer.follows, NEGLIGIBLE)
 
     paths, is_close = {line: weighed(line) for line in lines}, np.zeros(scored.starts[-1], bool)
     for line, each in paths.items():
@@ -122,16 +121,16 @@ def likeliest(
 
     The best path may not spell the likeliest text: touching glyphs spread their weight over many cuts.
     """
-    total, shares, _ = weigh(span, scores, alphabet.anything, follows, True)
+    total, shares, _ = weigh(span, scores, alphabet.anything, follows, NEGLIGIBLE)
     near = np.where(shares > FAR_FETCHED, scores, -np.inf)
+
+    def share(path: list[Step]) -> float:
+        spelt = weigh(span, scores, alphabet.spelling(symbols_of(path, alphabet)), follows, HOPELESS)
+        return math.exp(min(0.0, spelt.total - total))
+
     for most in TEXTS:
-        found = [
-            (path, weigh(span, scores, alphabet.spelling(symbols_of(path, alphabet)), follows).total - total)
-            for path in best_paths(span, near, alphabet.anything, follows, most)
-        ]
-        found = sorted(
-            ((path, math.exp(min(0.0, share))) for path, share in found), key=lambda each: -each[1]
-        )
+        paths = best_paths(span, near, alphabet.anything, follows, most)
+        found = sorted(((path, share(path)) for path in paths), key=lambda each: -each[1])
         if found and (found[0][1] > 0.5 or span.stops[-1] > MOST_CUTS):
             break
     return found or [([], 0.0)]

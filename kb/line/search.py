@@ -12,10 +12,10 @@ from kb.line.automata import Automaton
 from kb.line.lattice import Span
 from kb.runtime.compiled import Array, kernel, leaf_kernel
 
-NEGLIGIBLE = 1e-9
-"""Of the weight at the same cut. A search that may spell anything drops what has less."""
+NEGLIGIBLE, HOPELESS = 1e-9, 1e-16
+"""What a search may drop if it can spell anything, and if it must spell a text that may be unlikely."""
 BEAM = 25.0
-"""The same in log odds, in the search for the best paths."""
+"""What is dropped, in log odds, in the search for the best paths."""
 
 
 class Weighed(NamedTuple):
@@ -35,8 +35,9 @@ class Step(NamedTuple):
     is_spaced: bool
 
 
-def weigh(span: Span, scores: Array, automaton: Automaton, follows: Array, prunes: bool = False) -> Weighed:
-    return Weighed(*_weigh(span, scores, automaton, np.exp(follows), NEGLIGIBLE if prunes else 0.0))
+def weigh(span: Span, scores: Array, automaton: Automaton, follows: Array, least: float = 0.0) -> Weighed:
+    """It drops what has less than `least` of the greatest weight at the same cut."""
+    return Weighed(*_weigh(span, scores, automaton, np.exp(follows), least))
 
 
 def best_paths(

@@ -12,7 +12,7 @@ from support import drawn
 from writing import read, recognizer, written
 
 from kb import KbError
-from kb.reading import pages
+from kb.page import sheet
 
 
 @pytest.fixture
@@ -49,14 +49,14 @@ def test_a_page_with_only_refused_marks_is_to_check():
 
 def test_any_exception_from_one_page_is_that_pages_error(folder, monkeypatch):
     Image.fromarray(written("5", (150, 200))).save(folder / "0.png")
-    page_ink = pages.page_ink
+    page_ink = sheet.page_ink
 
-    def failing(grey, shrink):
+    def failing(grey, *others):
         if len(grey) == 150:
             raise cv2.error("no room")
-        return page_ink(grey, shrink)
+        return page_ink(grey, *others)
 
-    monkeypatch.setattr(pages, "page_ink", failing)
+    monkeypatch.setattr(sheet, "page_ink", failing)
     bad, good = recognizer().read_all(["in"])
     assert (bad.error, good.text) == ("cannot read in/0.png: no room", "12\n34")
 

@@ -83,7 +83,7 @@ def test_reading_survives_a_worker_and_equals_a_local_run(kb, cluster, tmp_path,
 def test_ingesting_survives_a_worker_and_equals_a_local_run(kb, cluster, knowledge, tmp_path):
     command = ("ingest", bundled(tmp_path / "digits.npz", 60), "--name", "digits")
     cluster.fill()
-    process = paused("kb.store.ingest.progress", 1, *command, "--scheduler", cluster.address)
+    process = paused("kb.store.ingest._write", 1, *command, "--scheduler", cluster.address)
     cluster.kill_one_with_results()
     shared = finished(process).out, contents(knowledge), knowledge.query(GRAPHS).rows
     knowledge.delete_dataset("digits")

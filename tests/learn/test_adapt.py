@@ -60,7 +60,7 @@ def test_bad_lessons_get_a_message_and_store_nothing(kb, knowledge, tmp_path):
         "20 or more different lines with their text; got 5"
     )
     table = lines(tmp_path / "odd", 20) / "labels.csv"
-    assert kb("adapt", table.parent, "--out", table).failed_with("input")
+    assert kb("adapt", table.parent, "--out", table).failed_with("is an input", code=2)
     table.write_text(table.read_text() + "€", encoding="utf-8")
     assert kb("adapt", table.parent).failed_with("lacks €, as in 19.png")
     assert kb("adapt", lines(tmp_path / "wrong", 20, range(20))).failed_with("texts fit their images")

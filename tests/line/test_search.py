@@ -13,7 +13,7 @@ from kb.features.model import CONTEXTS, DIRT, KINDS_OF_SYMBOL, OTHER, SPACE
 from kb.line.automata import END, Alphabet
 from kb.line.lattice import Span
 from kb.line.reader import symbols_of
-from kb.line.search import best_paths, weigh
+from kb.line.search import NEGLIGIBLE, best_paths, weigh
 
 ALPHABET = Alphabet(["0", "1", ".", OTHER, DIRT, SPACE])
 SPAN = Span(np.array([0, 0, 1, 1, 2]), np.array([1, 2, 2, 3, 3]))
@@ -79,5 +79,5 @@ def test_a_text_that_no_path_spells_has_no_weight():
 def test_a_long_sure_line_does_not_overflow():
     span, scores = Span(np.arange(900), np.arange(1, 901)), np.tile([40.0, 0, 0, 0, 0, 20], (900, 1))
     follows = problem(0)[1]
-    found = weigh(span, scores, ALPHABET.anything, follows, prunes=True)
+    found = weigh(span, scores, ALPHABET.anything, follows, NEGLIGIBLE)
     assert found.shares[1:, [0, -1]] == pytest.approx(1)

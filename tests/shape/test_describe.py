@@ -9,7 +9,15 @@ from kb.features.bindings import Measured
 from kb.learn.presets import PAPER_SHAPE
 from kb.shape.describe import describe
 from kb.shape.found import MOST_PRIMITIVES
-from kb.shape.measurements import COLUMN, MISSING, ON_PAIR, ON_PRIMITIVE, Kind
+from kb.shape.measurements import (
+    COLUMN,
+    MISSING,
+    ON_PAIR,
+    ON_PRIMITIVE,
+    STORED_ON_PAIR,
+    STORED_ON_PRIMITIVE,
+    Kind,
+)
 from kb.shape.relate import relations
 from kb.shape.settings import ShapeSettings
 
@@ -156,5 +164,7 @@ def test_each_shape_has_a_name_of_its_own():
 def test_graphs_are_still_those_that_stored_glyphs_and_models_were_made_from(shape, sums):
     """The sums are from release 0.1.0. A step that changes them needs a new shape setting."""
     graphs = describe(list(digits()[0][::25]), shape)
-    pairs = sum(relations(graphs.primitives, glyph).sum() for glyph in range(len(graphs)))
-    assert (len(graphs.primitives.kinds), graphs.primitives.values.sum(), pairs) == sums
+    related = (relations(graphs.primitives, glyph) for glyph in range(len(graphs)))
+    pairs = sum(each[..., : len(STORED_ON_PAIR)].sum() for each in related)
+    values = graphs.primitives.values[:, : len(STORED_ON_PRIMITIVE)]
+    assert (len(values), values.sum(), pairs) == sums

@@ -17,8 +17,10 @@ from kb.runtime.progress import log
 from kb.synthetic.lines import Transcript, warped
 
 FEWEST_LINES, LONGEST_TEXT = 20, 200
-COPIES, MOST_COPIES = 8, 12_000
-"""Of each line in a round, the line itself among them, and in all."""
+COPIES, MOST_COPIES = (3, 6), (3500, 7000)
+"""For each round: of each line, the line itself among them, and in all. Only the first grows classes."""
+STAGED = 20
+"""Candidates of each label that selection sees."""
 UNBELIEVABLE = 14.0
 """In nats: the surprise at a text, for a reader that has been fitted on the other lines."""
 CLASSES_A_LINE, MOST_CLASSES = 0.5, 700
@@ -63,7 +65,7 @@ def adapted(
     """With the positions of the lines that it did not believe. The first `held` select and calibrate."""
     random, written = np.random.default_rng(seed), set("".join(line.text for line in lines))
     optional = [sign for sign in SIGNS if sign not in written and sign not in model.labels]
-    school = School(_Copies(lines, seed), range(held), select, random, optional)
+    school = School(_Copies(lines, seed), range(held), select, random, optional, STAGED)
     new = replace(model, lines=_with_own_labels(model))
     log.info("Checking the transcripts")
     doubted = _unbelievable(new, school, len(lines))
@@ -72,16 +74,12 @@ def adapted(
         raise KbError(
             f"only {len(believed):,} of {len(lines) - held:,} texts fit their images; check labels.csv"
         )
-    copies = min(COPIES, max(1, MOST_COPIES // len(believed)))
-
-    def sources(first_copy: int) -> list[int]:
-        numbers = [0, *range(first_copy, first_copy + copies - 1)]
-        return [copy * len(lines) + line for copy in numbers for line in believed.tolist()]
-
-    classes = min(MOST_CLASSES, int(CLASSES_A_LINE * len(believed)) + 20)
-    for turn in range(2):
-        log.info("Round %d of 2", turn + 1)
-        new = school.after(new, Round(sources(1 + turn * copies), classes, EPOCHS, STEP))
+    classes, first_copy = min(MOST_CLASSES, int(CLASSES_A_LINE * len(believed)) + 20), 1
+    for turn, (wanted, most) in enumerate(zip(COPIES, MOST_COPIES, strict=True)):
+        log.info("Round %d of %d", turn + 1, len(COPIES))
+        copies = [0, *range(first_copy, first_copy := first_copy + min(wanted - 1, most // len(believed)))]
+        sources = random.permutation([copy * len(lines) + line for copy in copies for line in believed])
+        new = school.after(new, Round(sources[:most].tolist(), 0 if turn else classes, EPOCHS, STEP))
     provenance = {"parent": content_hash(model), "changes": [f"adapted to {len(believed):,} lines"]}
     return replace(school.calibrated(new), provenance={**model.provenance, **provenance}), doubted
 

@@ -15,7 +15,7 @@ from kb.learn.lines.exercises import Exercise, graphs_of
 from kb.line.automata import Alphabet, Automaton
 from kb.line.reader import likeliest, symbols_of
 from kb.line.scoring import allowed
-from kb.line.search import Weighed, weigh
+from kb.line.search import HOPELESS, NEGLIGIBLE, Weighed, weigh
 from kb.runtime.compiled import Array, kernel
 from kb.runtime.lanes import LANE_BYTES, in_lanes, load, store
 from kb.runtime.progress import progress
@@ -26,7 +26,7 @@ PLACE_PACE = 7.0
 """Times the step, for a class with a place. Few of them match, where hundreds of others do."""
 FOLLOWS_STEP = 6.0
 """Times the votes' step. A path has few steps, where it has hundreds of classes."""
-NEGLIGIBLE = 2e-3
+LEAST_RESIDUAL = 2e-3
 """A candidate whose residuals are all smaller is skipped."""
 WIDTH = LANE_BYTES // 4
 AT_ONCE = 400
@@ -75,11 +75,11 @@ class Course:
 
     def both(self, drill: Drill, scores: Array, follows: Array) -> tuple[Weighed, Weighed]:
         """The paths that spell its text, and all paths."""
-        own = drill.exercise
-        spelt = weigh(own.span, allowed(scores, own.may_skip, own.can_start), drill.spelling, follows)
-        return spelt, weigh(
-            own.span, allowed(scores, own.can_skip, own.can_start), self.alphabet.anything, follows, True
-        )
+        # Optional signs multiply the states. Without any, even an untrained reader must find the text.
+        own, least = drill.exercise, HOPELESS * bool(self._optional)
+        spelt = weigh(own.span, allowed(scores, own.may_skip, own.can_start), drill.spelling, follows, least)
+        free = allowed(scores, own.can_skip, own.can_start)
+        return spelt, weigh(own.span, free, self.alphabet.anything, follows, NEGLIGIBLE)
 
     def surprises(self, reader: LineReader, drills: Iterable[Drill]) -> list[float]:
         """Minus the log of the chance that the reader gives each text. Infinite if no path spells it."""
@@ -149,8 +149,8 @@ class Course:
             follows, total = reader.follows / temperature, 0.0
             for span, scores, spelling, is_right in trials:
                 spelt, free = (
-                    weigh(span, scores / temperature, each, follows, each is not spelling).total
-                    for each in (spelling, self.alphabet.anything)
+                    weigh(span, scores / temperature, each, follows, least).total
+                    for each, least in ((spelling, HOPELESS), (self.alphabet.anything, NEGLIGIBLE))
                 )
                 chance, wanted = np.clip(np.exp(spelt - free), 1e-4, 1 - 1e-4), abs(is_right - doubt)
                 total -= wanted * np.log(chance) + (1 - wanted) * np.log1p(-chance)
@@ -210,7 +210,7 @@ def _descend(
             if is_whole[edge] and symbol < symbols - 1:
                 residual += ALONE * (spelt[edge, symbol] - np.exp(np.float64(scores[edge, symbol])) / total)
             change[symbol], largest = step * residual * (abs(residual) > 1e-6), max(largest, abs(residual))
-        for lane in range(len(weights) * (largest > NEGLIGIBLE)):
+        for lane in range(len(weights) * (largest > LEAST_RESIDUAL)):
             for row in active[ends[edge] : ends[edge + 1]]:
                 for column in range(WIDTH):
                     weights[lane, row, column] += paces[row] * change[WIDTH * lane + column]

@@ -35,8 +35,8 @@ from kb.synthetic.lines import Transcript
 
 GROWING_LINES = 7000
 """That classes are grown on."""
-VALIDATION_A_LABEL = 60
-"""Candidates that selection sees. No glyph at all, whose kinds are many, has ten times as many."""
+COUNTED_A_LABEL = 300
+"""Candidates that rates are counted on. No glyph at all, whose kinds are many, has ten times as many."""
 FIRST_BIAS = -8 * VOTES_A_LOG_ODD
 """Against the support that a model of glyphs gives even to fragments."""
 
@@ -87,6 +87,8 @@ class School:
     select: Selector
     random: np.random.Generator
     optional: Sequence[str] = ()
+    staged: int = 60
+    """Candidates of each label that selection sees."""
 
     def exercises(self, model: Model, sources: Sequence[int]) -> list[Exercise]:
         return list(exercises(model, self.transcript, sources))
@@ -102,7 +104,7 @@ class School:
             grown = proposals(
                 reader, lesson, turn.classes, Allowance(turn.types, model.whole_vocabulary), self.random
             )
-            graphs, labels = self._validation(self._held_out(model), reader)
+            graphs, labels = self._validation(self._held_out(model), reader, self.staged)
             kept, steps = self.select(grown, reader.model.labels, graphs, labels)
             reader = _extended(reader, [grown[position].feature for position in kept], steps)
         course = Course(reader, self.optional)
@@ -117,9 +119,7 @@ class School:
             model.lines, course, list(course.drills(self.exercises(model, self.held), keeps_crops=True))
         )
 
-    def _validation(
-        self, held: Aligned, reader: LineReader, each: int = VALIDATION_A_LABEL
-    ) -> tuple[Graphs, Array]:
+    def _validation(self, held: Aligned, reader: LineReader, each: int) -> tuple[Graphs, Array]:
         """A mark that follows a space stands for the space."""
         count = len(reader.model.labels)
         labels = np.where(held.spaces[:, 0] > 0.5, count - 2, held.task.labels)
@@ -135,7 +135,7 @@ class School:
         course = Course(model.lines, self.optional)
         drills = list(course.drills(self.exercises(model, self.held), keeps_crops=True))
         reader = course.calibrated(model.lines, drills)
-        graphs, labels = self._validation(aligned(reader, course, drills), reader, 5 * VALIDATION_A_LABEL)
+        graphs, labels = self._validation(aligned(reader, course, drills), reader, COUNTED_A_LABEL)
         own = remeasured(reader.model, graphs, [reader.model.labels[label] for label in labels])
         return replace(model, lines=replace(reader, model=own))
 
@@ -143,7 +143,7 @@ class School:
         assert model.lines
         own, (graphs, labels) = (
             model.lines.model,
-            self._validation(self._held_out(model), model.lines, 5 * VALIDATION_A_LABEL),
+            self._validation(self._held_out(model), model.lines, COUNTED_A_LABEL),
         )
         pool = Pool(graphs, labels, np.arange(len(labels)), len(labels), np.zeros(len(labels), bool))
         drawn = portraits(own.classes, pool, dict(enumerate(own.labels)), self.random)
