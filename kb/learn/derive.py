@@ -73,10 +73,6 @@ def derived(old: Model, kept: Sequence[Entry], new_labels: Sequence[str] = (), *
 
     position = {entry.feature: index for index, entry in enumerate(kept)}
     pairs = [(old.classes[each.first], old.classes[each.second], each.jaccard) for each in old.overlaps]
-    ranked: dict[str, list[tuple[int, int]]] = {}
-    for index, entry in enumerate(kept):
-        for label, rank in entry.portrays.items():
-            ranked.setdefault(label, []).append((rank, index))
     inherited = {name: value for name, value in old.provenance.items() if name != "validation_accuracy"}
     return replace(
         old,
@@ -94,9 +90,21 @@ def derived(old: Model, kept: Sequence[Entry], new_labels: Sequence[str] = (), *
             for first, second, jaccard in pairs
             if first in position and second in position
         ),
-        portraits={label: tuple(index for _, index in sorted(own)) for label, own in ranked.items()},
+        portraits=_portraits(old, kept),
         provenance=inherited | provenance | {"parent": content_hash(old)},
     )
+
+
+def _portraits(old: Model, kept: Sequence[Entry]) -> dict[str, tuple[int, ...]]:
+    """A class that returns takes its old rank again, among those that had closed up."""
+    had, found = set(old.classes), dict[str, list[int]]()
+    for _, rank, label, index in sorted(
+        (entry.feature not in had, rank, label, index)
+        for index, entry in enumerate(kept)
+        for label, rank in entry.portrays.items()
+    ):
+        found.setdefault(label, []).insert(rank, index)
+    return {label: tuple(own) for label, own in found.items()}
 
 
 def remeasured(model: Model, graphs: Graphs, labels: Sequence[str], on_training_data: bool = False) -> Model:

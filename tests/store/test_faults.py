@@ -28,7 +28,7 @@ RETURN g.kb_id
 TRAIN = ("train", "few", "--no-refusal", "--name")
 MID_INGEST = ("kb.store.ingest.write_rows", 4)
 """A batch's glyphs are made, and their graphs are not."""
-MID_SELECTION, MID_PUBLISHING = ("kb.learn.train.SelectionStep", 1), ("kb.store.models._publish", 1)
+MID_SELECTION, MID_PUBLISHING = ("kb.learn.selection.SelectionStep", 1), ("kb.store.models._publish", 1)
 
 
 def ask(question):

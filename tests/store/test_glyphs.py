@@ -6,7 +6,7 @@ from support import ODD_LABEL, bundled, contents, some_digits
 from kb import KbError
 from kb.datasets.sources import read_source
 from kb.shape.describe import describe
-from kb.shape.measurements import MISSING, ON_PRIMITIVE, Kind
+from kb.shape.measurements import MISSING, STORED_ON_PRIMITIVE, Kind
 from kb.shape.settings import ShapeSettings
 from kb.store.glyphs import ensure_graphs, read_glyphs
 
@@ -25,8 +25,8 @@ def test_a_glyph_is_stored_whole(knowledge, tmp_path):
     assert counts["RELATES"] == count * (count - 1)
     rows = knowledge.query("MATCH (p:Primitive) RETURN p, labels(p) AS labels ORDER BY p.index")
     assert [
-        [row["p"].get(m.name, MISSING) for m in ON_PRIMITIVE] for row in rows
-    ] == graphs.primitives.values.tolist()
+        [row["p"].get(m.name, MISSING) for m in STORED_ON_PRIMITIVE] for row in rows
+    ] == graphs.primitives.values[:, : len(STORED_ON_PRIMITIVE)].tolist()
     assert [set(row["labels"]) for row in rows] == [
         {"Primitive", Kind(k).node_label} for k in graphs.primitives.kinds
     ]

@@ -60,7 +60,8 @@ def test_losing_the_race_for_a_name_leaves_nothing(knowledge):
 
 
 def test_a_deletion_that_is_cut_short_frees_the_name_and_is_swept(knowledge, tiny_transactions, monkeypatch):
-    before = contents(stock(knowledge))
+    stock(knowledge).delete_model("worded")
+    before = contents(knowledge)
     with monkeypatch.context() as patch:
         patch.setattr(models, "delete_run", lambda *_: None)
         patch.setattr(models, "new_run", lambda: scratch.new_run() | {"process_start": 0})
@@ -94,9 +95,8 @@ def test_overlaps_are_found_across_transactions(knowledge, tiny_transactions):
     matrix = np.random.default_rng(0).random((len(glyphs), len(model.classes))) > 0.05
     matrix[[glyph.label == "0" for glyph in glyphs]] = True
     with staging(knowledge.database, list("0123456789")) as run:
-        rows = [models.class_row(each, model.shape) for each in model.classes]
-        run.stage(rows, [glyph.key for glyph in glyphs], Matches.from_dense(matrix))
-        run.measure(np.zeros((len(rows), 10), int))
+        run.stage(model.classes, model.shape, [glyph.key for glyph in glyphs], Matches.from_dense(matrix))
+        run.measure(np.zeros((len(model.classes), 10), int))
         _, overlaps = run.survivors()
     pairs = combinations(enumerate(matrix.T), 2)
     jaccards = [(i, j, round((a & b).sum() / (a | b).sum(), 4)) for (i, a), (j, b) in pairs]
