@@ -21,6 +21,8 @@ TURNED = {1: "234579", 2: "347", 3: "234579"}
 """By quarter turns, the digits that are then no digits. Refusing them shows which way up a page is."""
 MIRRORED = "347"
 """Likewise, in a mirror."""
+PASTED_GAPS = ((-0.4, -0.15), (-0.3, -0.08), (-0.12, 0.04), (0.0, 0.25), (0.05, 0.7))
+"""Ranges, in heights. Only pairs get the first two, in which glyphs cross."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,7 @@ def _join(first: Array, second: Array, random: np.random.Generator) -> Array:
 
 def pasted(text: str, stock: Stock, random: np.random.Generator) -> Array:
     """Of digits and other marks only, each with the pen that wrote it."""
-    gap = random.uniform(*[(-0.3, -0.1), (-0.24, -0.04), (-0.12, 0.04), (0.05, 0.7)][random.integers(4)])
+    gap = random.uniform(*PASTED_GAPS[random.integers(2 * (len(text) > 2), len(PASTED_GAPS))])
     ink, x, unevenness = (
         np.zeros((2 * SIZE, 2 * SIZE * (len(text) + 1)), np.uint8),
         SIZE // 2,
@@ -165,6 +167,19 @@ def pasted(text: str, stock: Stock, random: np.random.Generator) -> Array:
         window = ink[y : y + height, x : x + width]
         np.maximum(window, cv2.normalize(glyph, np.empty(0), 0, 255, cv2.NORM_MINMAX), out=window)
         x += max(SIZE // 5, int(width + SIZE * (gap - 0.08 + random.normal(0, 0.05))))
+    return ink
+
+
+def scattered(digits: str, stock: Stock, random: np.random.Generator) -> Array:
+    """Apart, and each at its own size and level, as on a page of doodles."""
+    ink, x = np.zeros((3 * SIZE, 4 * SIZE * len(digits)), np.uint8), 0
+    sizes = np.exp(random.uniform(np.log(0.22), 0, len(digits)))
+    for digit, size in zip(digits, SIZE * sizes / sizes.max(), strict=True):
+        crop = _any(stock.inked[digit], random)
+        glyph = resized(crop, size / max(crop.shape))
+        y = int(SIZE * random.uniform(0.7, 2.3) - len(glyph) / 2)
+        ink[y : y + len(glyph), x : x + glyph.shape[1]] = glyph
+        x += glyph.shape[1] + int(SIZE * random.uniform(0.3, 2.2))
     return ink
 
 

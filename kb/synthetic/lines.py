@@ -11,12 +11,12 @@ from kb.image.components import above
 from kb.image.paper import resized
 from kb.runtime.compiled import Array
 from kb.synthetic import papers
-from kb.synthetic.hands import Hand, pasted, penned, printed
+from kb.synthetic.hands import Hand, pasted, penned, printed, scattered
 from kb.synthetic.stock import SIZE, Stock
 from kb.synthetic.texts import random_text
 
-PRINTED, PASTED = 0.12, 0.6
-"""Shares of all lines, and of the others that have no signs. The second falls with their length."""
+PRINTED, SCATTERED, PASTED = 0.12, 0.08, 0.7
+"""Shares of all lines, and for the last, of the others that have no signs. It falls with their length."""
 STRUCK, TALLIES, STICKS = 0.025, 0.007, 0.012
 CLEAN, PATTERNED, RULED, COMBED, DIRTY, FADING = 0.35, 0.3, 0.3, 0.025, 0.25, 0.3
 """Shares of lines. Any but a clean one can be several of these."""
@@ -40,7 +40,10 @@ def drawn_line(stock: Stock, seed: int) -> Transcript:
     is_printed = bool(stock.fonts) and random.random() < PRINTED
     if is_printed:
         ink = printed(text, stock, random)
-    elif all(map(stock.inked.get, text)) and random.random() < PASTED * min(1, 2 / len(text)):
+    elif not is_combed and random.random() < SCATTERED:
+        text = " ".join(random.choice(list("011123456789"), random.integers(2, 4)))
+        ink = scattered(text[::2], stock, random)
+    elif all(map(stock.inked.get, text)) and random.random() < PASTED * min(1, 4 / len(text)):
         ink = pasted(text, stock, random)
     else:
         ink = penned(text, stock, hand, random)

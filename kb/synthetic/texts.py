@@ -9,8 +9,8 @@ from kb.features.names import SIGNS
 
 FORMS = {
     "d": 22,
-    "dd": 36,
-    "dd|ddd|dddd|ddddd|dddddd|N|ddddddddd": 34,
+    "dd": 56,
+    "dd|ddd|dddd|ddddd|dddddd|N|ddddddddd": 40,
     "N.dd|n.d|n.ddd|n.N|.dd|n,d|n,dd|n,ddd|n.ddd|n,ddd.dd|n.ddd,dd|n,ddd,ddd|n.ddd.ddd": 14,
     "n000|n00|n.000|n,000|$n,000|n0.000|n,000,000": 6,
     "N.-|n.ddd.-|N-|N=|N.|n.ddd=|N,-": 4,
