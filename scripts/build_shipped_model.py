@@ -54,7 +54,8 @@ ROUNDS = (
     Round(range(13_700, 22_700), classes=1400, epochs=3, step=0.004),
     Round(range(22_700, 58_700), classes=800, epochs=4, step=0.003),
     Round(range(58_700, 88_700), classes=900, epochs=4, step=0.0025),
-    Round(range(88_700, 124_700), classes=600, epochs=4, step=0.0025),
+    Round(range(88_700, 124_700), classes=600, epochs=3, step=0.0025),
+    Round(range(124_700, 160_700), classes=400, epochs=3, step=0.002),
 )
 """Each has lines of its own, by their seeds."""
 LARGEST_BYTES = 2_000_000

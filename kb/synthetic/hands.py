@@ -74,6 +74,7 @@ def penned(text: str, stock: Stock, hand: Hand, random: np.random.Generator) -> 
         rows = ((glyph[:, 1] + 1) * ROWS / 3).astype(int).clip(1, ROWS - 2)
         if strokes:
             gap = hand.gap * random.uniform(0.7, 1.3) + random.normal(0, 0.05)
+            gap += _pause(random)
             if hand.crowds_zeros and last == character == "0":
                 gap = random.uniform(-0.22, 0.03)
             is_small = character in ".,:-=" or last in ".,:-="
@@ -95,6 +96,11 @@ def penned(text: str, stock: Stock, hand: Hand, random: np.random.Generator) -> 
     ink[places[:, 1], places[:, 0]] = 255
     nib = tuple(max(2, round(SIZE * hand.pen * random.uniform(0.85, 1.15))) for _ in range(2))
     return cv2.GaussianBlur(cv2.dilate(ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, nib)), (0, 0), 0.8)
+
+
+def _pause(random: np.random.Generator) -> float:
+    """A wider gap inside a number, in heights. Without some, any would be taken for a space."""
+    return random.uniform(0, 0.45) * (random.random() < 0.15)
 
 
 def _any(glyphs: list[Array], random: np.random.Generator) -> Array:
@@ -155,18 +161,22 @@ def pasted(text: str, stock: Stock, random: np.random.Generator) -> Array:
     """Of digits and other marks only, each with the pen that wrote it."""
     gap = random.uniform(*PASTED_GAPS[random.integers(2 * (len(text) > 2), len(PASTED_GAPS))])
     ink, x, unevenness = (
-        np.zeros((2 * SIZE, 2 * SIZE * (len(text) + 1)), np.uint8),
+        np.zeros((2 * SIZE, 3 * SIZE * (len(text) + 1)), np.uint8),
         SIZE // 2,
         random.uniform(0, 0.1),
     )
+    width = 0
     for character in text:
         crop = _any(stock.inked[character], random)
         glyph = resized(crop, 1.08 * SIZE * min(1.3, np.exp(random.normal(0, unevenness))) / max(crop.shape))
+        step = SIZE * (gap - 0.08 + random.normal(0, 0.05) + _pause(random) * (gap > -0.1))
+        # A glyph that is hidden in its neighbour would teach guessing.
+        x += int(max(step, -0.8 * min(width, glyph.shape[1]), -0.3 * (width + glyph.shape[1])))
         height, width = glyph.shape
         y = SIZE - height // 2 + int(np.clip(random.normal(0, 0.05 * SIZE), -12, 12))
         window = ink[y : y + height, x : x + width]
         np.maximum(window, cv2.normalize(glyph, np.empty(0), 0, 255, cv2.NORM_MINMAX), out=window)
-        x += max(SIZE // 5, int(width + SIZE * (gap - 0.08 + random.normal(0, 0.05))))
+        x += width
     return ink
 
 
@@ -179,7 +189,7 @@ def scattered(digits: str, stock: Stock, random: np.random.Generator) -> Array:
         glyph = resized(crop, size / max(crop.shape))
         y = int(SIZE * random.uniform(0.7, 2.3) - len(glyph) / 2)
         ink[y : y + len(glyph), x : x + glyph.shape[1]] = glyph
-        x += glyph.shape[1] + int(SIZE * random.uniform(0.3, 2.2))
+        x += glyph.shape[1] + int(SIZE * random.uniform(0.7, 2.2))
     return ink
 
 

@@ -23,7 +23,7 @@ FORMS = {
     "ddd-dddd|ddd-ddd-dddd|(ddd)ddd-dddd|d-dddd|d-ddd-ddd-dddd|(ddd)|(n)|(N)|(n.dd)|(dd)|(ddd)|n)": 7,
     "n+n=n|n-n=n|n+n-n|n+n|=n|n-(n+n)|n=n": 3,
     "****|******|********|**": 3.5,
-    "?|?|?|?|?|?|?|?|?|?|???|?????|??": 17,
+    "?|?|?|?|?|?|?|?|?|?|???|?????|??": 24,
 }
 """How often each is written. `d` is a digit, `n` up to three, `N` up to six, and `*` a digit or a sign."""
 _CHANCES = np.array(list(FORMS.values())) / sum(FORMS.values())
