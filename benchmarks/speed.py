@@ -118,9 +118,12 @@ def _scale_rows(figures: Figures) -> list[list[str]]:
     ]
 
 
-def publish_all(figures: Figures) -> None:
+def publish_reading(figures: Figures) -> None:
     publish("speed.md", "reading", COLUMNS, _reading_rows(figures))
     publish("speed.md", "cores", ["batch", "one core", "two cores", "ratio"], _core_rows(figures))
+
+
+def publish_storing(figures: Figures) -> None:
     publish("speed.md", "store", COLUMNS, _store_rows(figures))
     publish(
         "speed.md",
@@ -152,7 +155,8 @@ def publish_all(figures: Figures) -> None:
 
 
 if __name__ == "__main__":
-    if measured := Bench("speed", __doc__).run(
-        [digits, pages, commands, ingest, membership, training, memory]
-    ):
-        publish_all(measured)
+    benchmark = Bench("speed", __doc__)
+    if reading := benchmark.run([digits, pages, commands]):
+        publish_reading(reading)
+    if (storing := benchmark.run([ingest, membership, training, memory])) and reading:
+        publish_storing(reading | storing)

@@ -16,7 +16,7 @@ from kb.features.cypher import own_query
 from kb.runtime.compiled import Array
 from kb.runtime.parallel import spans
 from kb.shape.describe import describe
-from kb.shape.measurements import MISSING, ON_PAIR, ON_PRIMITIVE, Measurement
+from kb.shape.measurements import MISSING, STORED_ON_PAIR, STORED_ON_PRIMITIVE, Measurement
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row
 from kb.store.engine import CypherEngine
@@ -65,11 +65,11 @@ def _finished(row: Row) -> Row:
         "edges": [[*ends, {"index": i, "length": row["lengths"][i]}] for i, ends in enumerate(row["edges"])],
         "primitives": [
             {"shape": shape, "index": i, **{name: each[name] for name in ("kind", "points", "edges")}}
-            | named(each["values"], ON_PRIMITIVE)
+            | named(each["values"], STORED_ON_PRIMITIVE)
             for i, each in enumerate(row["primitives"])
         ],
         "pairs": [
-            [a, b, named(values, ON_PAIR)]
+            [a, b, named(values, STORED_ON_PAIR)]
             for a, own in enumerate(row["pairs"])
             for b, values in enumerate(own)
             if a != b
