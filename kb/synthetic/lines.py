@@ -115,7 +115,8 @@ def _framed(ink: Array, unsteadiness: float, random: np.random.Generator) -> Arr
     turn[:, 2] += (3 * SIZE - x, 3 * SIZE - y)
     ink = cv2.warpAffine(ink, turn, (width + 6 * SIZE, height + 6 * SIZE))
     x, y, width, height = cv2.boundingRect(above(ink, 60))
-    left, top, right, bottom = margins.astype(int).clip(-2)
+    # A bare stroke has no ink to spare.
+    left, top, right, bottom = margins.astype(int).clip(-2 if min(width, height) > 8 else 1)
     return np.ascontiguousarray(
         ink[max(0, y - top) : y + height + bottom, max(0, x - left) : x + width + right]
     )
