@@ -16,7 +16,7 @@ import numpy as np
 
 from kb import KnowledgeBase, show_progress
 from kb.datasets.sources import BUNDLED, Example, read_source
-from kb.features.model import Model
+from kb.features.model import OTHER, Model
 from kb.features.model_file import load_model, save_model
 from kb.features.names import SHIPPED_FILE, SIGNS
 from kb.image.crops import digest, single_crops
@@ -58,6 +58,8 @@ ROUNDS = (
     Round(range(124_700, 160_700), classes=400, epochs=3, step=0.002),
 )
 """Each has lines of its own, by their seeds."""
+RARER_OTHERS = 30
+"""Votes. Letters are drawn more often than they stand among numbers, so that their kinds are learned."""
 LARGEST_BYTES = 2_000_000
 
 
@@ -108,7 +110,14 @@ def learn_lines(knowledge: KnowledgeBase, model: Model, glyphs: Stock) -> Model:
     model = replace(model, lines=first_reader(model, SIGNS))
     for turn in ROUNDS:
         model = school.after(model, turn, is_open=turn is ROUNDS[0])
-    return school.portrayed(school.calibrated(model))
+    return with_rarer_others(school.portrayed(school.calibrated(model)))
+
+
+def with_rarer_others(model: Model) -> Model:
+    assert model.lines
+    own = model.lines.model
+    biases = own.biases - RARER_OTHERS * np.equal(own.labels, OTHER)
+    return replace(model, lines=replace(model.lines, model=replace(own, biases=biases)))
 
 
 def main(data: Path, earlier: Path | None = None) -> None:

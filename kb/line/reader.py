@@ -136,6 +136,14 @@ def likeliest(
     return found or [([], 0.0)]
 
 
+def _uncut(steps: list[Step], span: Span, other: int) -> list[Step]:
+    """Where other marks part means nothing, so a word of them alone is one mark if one candidate holds it."""
+    start, stop = span.starts[steps[0].candidate], span.stops[steps[-1].candidate]
+    whole = np.flatnonzero((span.starts == start) & (span.stops == stop))
+    is_refused = all(step.symbol == other for step in steps)
+    return [steps[0]._replace(candidate=int(whole[0]))] if is_refused and len(whole) else steps
+
+
 def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterator[Word]:
     lattice, scores, alphabet = scored.lattices[line], scored.scores(line), scorer.alphabet
     (starts, stops), extents = lattice.span, lattice.extents
@@ -158,7 +166,7 @@ def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterato
         chance = chances.pop(text, 0.0)
         second = next(((alphabet.text(each), share) for each, share in chances.items()), None)
         marks = []
-        for candidate, symbol, _ in best[first:stop]:
+        for candidate, symbol, _ in _uncut(best[first:stop], lattice.span, alphabet.other):
             # Every path has one candidate that spans any given place among the cuts.
             inside = np.arange(starts[candidate], stops[candidate])[:, None]
             shares = ((starts <= inside) & (inside < stops)) @ paths.shares[:, :-1]

@@ -88,7 +88,7 @@ def _alternatives(page: Attempt) -> Iterator[Approach]:
     sheet, approach = page.sheet, page.sheet.approach
     if _may_be_one_glyph(page) or (page.cost > DOUBTFUL / 8 and _may_be_feet(sheet)):
         yield approach._replace(keeps_rules=True)
-    if page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
+    if page.sure < 2 and page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
         yield approach._replace(is_one_line=True)
     if not page.sure and page.cost > UNREAD_COST and len(sheet.pieces) <= FEW_PIECES:
         yield approach._replace(is_reversed=True)
