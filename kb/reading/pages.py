@@ -19,7 +19,7 @@ FEW_PIECES, FEW_RULES = 40, 4
 """A page with more is no single broken line, and no single large glyph."""
 SHORT_RULE = 8
 """In heights of the writing."""
-MOST_TURNED = 2000
+MOST_RETRIED = 2000
 """Pieces. A page with more that reads badly is noise."""
 
 
@@ -44,6 +44,8 @@ def _read_part(grey: Array, origin: tuple[int, int], scorer: Scorer, min_confide
 
 def _best_attempt(sheet: Sheet, grey: Array, scorer: Scorer) -> Attempt:
     page = Attempt(sheet, scorer)
+    if page.cost > DOUBTFUL and len(sheet.pieces) > MOST_RETRIED:
+        return page
     if page.cost > DOUBTFUL and (turned := _turned(page, grey, scorer)):
         return turned
     cost = _with_rules_unread(page) if _may_be_one_glyph(page) or _may_be_feet(sheet) else page.cost
@@ -95,7 +97,7 @@ def _alternatives(page: Attempt) -> Iterator[Approach]:
 
 
 def _turned(page: Attempt, grey: Array, scorer: Scorer) -> Attempt | None:
-    if not 1 < len(page.sheet.pieces) <= MOST_TURNED:
+    if len(page.sheet.pieces) < 2:
         return None
     with suppress(PageTooFull):
         sheets = (Sheet(grey, page.sheet.approach._replace(turns=turns)) for turns in (1, 2, 3))
