@@ -47,7 +47,7 @@ class Mark(NamedTuple):
 
 
 class Word(NamedTuple):
-    """A number, or whatever is written in its place."""
+    """A number, or whatever is written in its place. A line that is all skipped has one with no marks."""
 
     marks: list[Mark]
     chance: float
@@ -150,6 +150,7 @@ def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterato
     texts = likeliest(lattice.span, scores, alphabet, scorer.follows)
     best = texts[0][0]
     if not best:
+        yield Word([], texts[0][1], None)
         return
     breaks = [0, *(at for at, step in enumerate(best) if step.is_spaced), len(best)]
     cuts = [0, *(starts[best[at].candidate] for at in breaks[1:-1]), stops[-1]]

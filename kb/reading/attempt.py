@@ -32,7 +32,9 @@ class Attempt:
     def __init__(self, sheet: Sheet, scorer: Scorer, quick: bool = False) -> None:
         self.sheet, self._scorer = sheet, scorer
         setting = Setting(sheet.shape, sheet.rules, sheet.usual_height)
-        self._lines = [words for words in read_lines(sheet.lines, setting, scorer, quick) if words]
+        lines = [words for words in read_lines(sheet.lines, setting, scorer, quick) if words]
+        self._lines = [words for words in lines if words[0].marks]
+        self._skips_in_doubt = any(not word.marks and word.chance < REVIEW_BELOW for word, *_ in lines)
         self._marks = [mark for words in self._lines for word in words for mark in word.marks]
 
     def _is_glyph(self, mark: Mark) -> bool:
@@ -75,7 +77,7 @@ class Attempt:
             for mark, glyph in zip(self._marks, glyphs_of(self._marks, self._scorer), strict=True)
         }
         heights = [mark.box[3] for mark in self._marks if self._is_glyph(mark)]
-        tallest, has_strays = TALLEST_UNREAD * median(heights) if heights else np.inf, False
+        tallest, has_strays = TALLEST_UNREAD * median(heights) if heights else np.inf, self._skips_in_doubt
         usual, outsize = list[list[Word]](), list[list[Word]]()
         for words in self._lines:
             is_outsize = not any(map(self._is_number, words)) and _box(words)[3] > tallest

@@ -104,7 +104,7 @@ class Reading:
     turned: int = 0
     """Degrees anticlockwise by which the page had to be turned to be read."""
     has_strays: bool = False
-    """Whether a line with no number holds a refused mark that is not part of a word."""
+    """Whether a line with no number holds a refused mark that is in no word, or may not be dirt."""
     has_empty_region: bool = False
     """Whether one of several regions holds no number."""
     size: tuple[int, int] | None = None
@@ -130,7 +130,7 @@ class Reading:
             return "was turned to be read"
         if self.has_empty_region:
             return "has a region with no number"
-        return "has marks that were refused" if self.has_strays else None
+        return "has marks that were refused or skipped" if self.has_strays else None
 
     def overlay(self) -> Image.Image:
         """The page with each glyph boxed and labelled: green if sure, orange if to check, red if refused."""

@@ -79,3 +79,12 @@ def test_a_comb_s_ticks_are_not_read():
         cv2.line(ink, (40 + 80 * cell, 135), (40 + 80 * cell, 108), 255, 4)
         write(ink, digit, 56 + 80 * cell, 122)
     assert read(255 - ink).text == "507134"
+
+
+def test_a_small_lone_one_is_read_or_flagged():
+    for height in range(40, 100, 10):
+        ink = np.zeros((900, 900), np.uint8)
+        write(ink, "3", 60, 420, height=360)
+        cv2.line(ink, (700, 700), (702, 700 + height), 255, height // 6)
+        reading = read(ink)
+        assert reading.text == "3\n1" or reading.needs_review
