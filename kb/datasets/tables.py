@@ -29,10 +29,16 @@ def table_text(path: Path) -> str:
         content = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
     except DAMAGE as error:
         raise KbError(f"{path} is truncated, damaged or unreadable: {error}") from error
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if decoded is None:
+    if (text := decoded(content)) is None:
         raise KbError(f"{path} is not text; save it as CSV in UTF-8")
-    return str(decoded)
+    return text
+
+
+def decoded(content: bytes) -> str | None:
+    """Valid UTF-8 comes first: among digits, a lone € would look likelier as three other letters."""
+    found = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
+    best = max(found, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
+    return None if best is None else str(best)
 
 
 def table_rows(path: Path, text: str, separator: str) -> Iterator[Row]:

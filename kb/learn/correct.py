@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from kb.classify.scores import COVERAGE_POINTS
-from kb.datasets.tables import ENCODINGS
+from kb.datasets.tables import decoded
 from kb.features.english import type_name
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Rule, line_model
@@ -121,7 +119,7 @@ class AddClass:
     @staticmethod
     def read(path: str | Path) -> "AddClass":
         """From TOML or JSON: a `label`, perhaps a `vote`, and `words` or a table for each part and pair."""
-        text = str(from_bytes(Path(path).read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best() or "")
+        text = decoded(Path(path).read_bytes()) or ""
         try:
             document = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
         except (ValueError, RecursionError) as error:

@@ -124,7 +124,9 @@ def test_it_explains_the_reading_that_recognize_gave(turns, gap, region):
     for glyph, it in zip(reading.glyphs, explain(page, recognizer().model, region=region), strict=True):
         record, given = it.to_json(), glyph.to_json()
         assert all(record[key] == given[key] for key in ("label", "best", "confidence", "runner_up", "box"))
-        assert (it.decisions.labels, it.decisions.views[0]) == ([glyph.best], glyph.views)
+        # The score for a space before the mark is no rival of its labels.
+        best = it.model.labels[it.decisions.scores[0, : it.model.labels.index("?")].argmax()]
+        assert (best, it.decisions.views[0]) == (glyph.best, glyph.views)
         x, y = np.concatenate([piece["points"] for piece in record["ink"]]).round().astype(int).T
         assert (ink[y, x] > 100).mean() > 0.9
 
