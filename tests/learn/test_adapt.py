@@ -63,7 +63,9 @@ def test_bad_lessons_get_a_message_and_store_nothing(kb, knowledge, tmp_path):
     assert kb("adapt", table.parent, "--out", table).failed_with("is an input", code=2)
     table.write_text(table.read_text() + "€", encoding="utf-8")
     assert kb("adapt", table.parent).failed_with("lacks €, as in 19.png")
-    assert kb("adapt", lines(tmp_path / "wrong", 20, range(20))).failed_with("texts fit their images")
+    unrelated = np.random.default_rng(0).integers(10**5, 10**6, 20)
+    table.write_text("file,text\n" + "".join(f"{at}.png,{text}\n" for at, text in enumerate(unrelated)))
+    assert kb("adapt", table.parent).failed_with("texts fit their images")
     assert not knowledge.models().rows
 
 
