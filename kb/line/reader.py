@@ -138,10 +138,11 @@ def likeliest(
 
 def _uncut(steps: list[Step], span: Span, other: int) -> list[Step]:
     """Where other marks part means nothing, so a word of them alone is one mark if one candidate holds it."""
+    if any(step.symbol != other for step in steps):
+        return steps
     start, stop = span.starts[steps[0].candidate], span.stops[steps[-1].candidate]
     whole = np.flatnonzero((span.starts == start) & (span.stops == stop))
-    is_refused = all(step.symbol == other for step in steps)
-    return [steps[0]._replace(candidate=int(whole[0]))] if is_refused and len(whole) else steps
+    return [steps[0]._replace(candidate=int(whole[0]))] if len(whole) else steps
 
 
 def _words(scored: Scored, line: int, scorer: Scorer, paths: Weighed) -> Iterator[Word]:
