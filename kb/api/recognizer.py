@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kb.api.references import ModelReference, referred_model
+from kb.api.references import FormReference, ModelReference, referred_form, referred_model
 from kb.classify.decide import Decisions, decide
 from kb.classify.evaluation import Evaluation, PageEvaluation
 from kb.datasets.sources import page_texts, read_source
@@ -21,7 +21,7 @@ from kb.reading.options import Options, Regions, listed
 from kb.reading.reading import GlyphReading, Number, Reading, glyph_readings, joined, rescaled
 from kb.runtime.cluster import on_dask
 from kb.runtime.compiled import Array
-from kb.runtime.errors import KbError, PageTooFull, UsageError
+from kb.runtime.errors import KbError, PageTooFull, UsageError, WrongSheet
 from kb.runtime.parallel import streamed
 from kb.runtime.processes import in_processes
 from kb.runtime.progress import progress
@@ -79,14 +79,15 @@ class Recognizer:
         single: bool = False,
         region: Regions = None,
         min_confidence: float = 0.0,
+        form: FormReference = None,
     ) -> Reading:
         """Every number on one page, with its place, confidence and evidence.
 
         `single` says that the image holds exactly one glyph. `region` is x, y, width and height in
         fractions of the page, or a list of those, which are read in turn. A glyph that is less sure than
-        `min_confidence` is refused.
+        `min_confidence` is refused. With a `form`, or its template's path, the page is a sheet of that form.
         """
-        options = Options(single, listed(region), min_confidence)
+        options = Options(single, listed(region), min_confidence, referred_form(form))
         if isinstance(image, str | Path):
             pages = list(islice(file_pages(Path(image), options), 2))
         else:
@@ -106,13 +107,14 @@ class Recognizer:
         min_confidence: float = 0.0,
         scheduler: str | None = None,
         images: bool = True,
+        form: FormReference = None,
     ) -> Iterator[Reading]:
         """As `read`, for each page of each file, stack or folder. A bad file's reading has an error.
 
         It reads on all cores, or on the workers of the Dask `scheduler` at that address. Without
         `images`, a reading does not carry its page's pixels, which spares memory and the network.
         """
-        options = Options(single, listed(region), min_confidence)
+        options = Options(single, listed(region), min_confidence, referred_form(form))
         in_memory = self._make_engine is MemoryEngine
         if scheduler is not None and not in_memory:
             raise UsageError("a scheduler's workers match in memory, so it cannot go with the Cypher engine")
@@ -168,7 +170,8 @@ class Recognizer:
             found: Iterable[tuple[Page, Reading]] = zip(pages, self._singles(pages, options), strict=True)
         else:
             found = ((page, self._whole(page, options)) for page in decoded(batch, options))
-        return [_placed(reading, page, images) for page, reading in found]
+        readings = [_placed(reading, page, images) for page, reading in found]
+        return [replace(each, fields=each.fields or {}) for each in readings] if options.form else readings
 
     def _whole(self, page: Page, options: Options) -> Reading:
         from kb.reading.pages import read_page
@@ -177,7 +180,15 @@ class Recognizer:
             return Reading()
         scorer = self.scorer
         try:
+            if options.form:
+                from kb.reading.forms import read_form
+
+                return read_form(page.image, scorer, options.form, options.min_confidence)
             return read_page(page.image, scorer, options)
+        except WrongSheet as error:
+            return Reading(
+                error=f"{page.file or 'the image'}{f', page {page.number},' * (page.number > 1)} {error}"
+            )
         except PageTooFull as error:
             return Reading(error=f"{page.file or 'the image'}: {error}")
         except KbError:
@@ -232,6 +243,9 @@ def _placed(reading: Reading, page: Page, with_image: bool) -> Reading:
         return Reading(page.file, page.number, error=page.error)
     rows, columns = page.image.shape
     size = page.size or (columns, rows)
+    if reading.fields and not with_image:
+        fields = {name: replace(each, picture=None) for name, each in reading.fields.items()}
+        reading = replace(reading, fields=fields, aligned=None)
     return replace(
         rescaled(reading, size[0] / columns, size[1] / rows),
         file=page.file,

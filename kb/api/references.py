@@ -1,12 +1,18 @@
-"""What a MODEL argument refers to."""
+"""What a MODEL or FORM argument refers to."""
 
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from kb.features.model import Model
 from kb.features.model_file import load_model, shipped_model
 from kb.features.names import LINES, lines_name, looks_like_file, shipped_name
 
+if TYPE_CHECKING:
+    from kb.forms.template import Form
+
+FormReference: TypeAlias = "Form | Path | str | None"
+"""A form, or the path of its template."""
 ModelReference = Model | Path | str | None
 """A model, a model file, the name of a stored model, or None for the one that ships in the package."""
 
@@ -20,6 +26,14 @@ def referred_model(reference: ModelReference) -> Model:
 
     with closing(Database.open()) as database:
         return read_model(database, str(reference))
+
+
+def referred_form(reference: FormReference) -> "Form | None":
+    if reference is None:
+        return None
+    from kb.forms.template import Form
+
+    return Form.load(reference)
 
 
 def owner_of_lines(reference: ModelReference) -> str | None:

@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from kb.image.stacks import DAMAGE
+from kb.runtime.decoding import decoded
 from kb.runtime.errors import KbError
 
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 FILE_HEADINGS = ("file", "filename", "file name", "file_name", "image", "path")
 LABEL_HEADINGS = ("label", "text", "digit", "class")
 OPENING_ROWS = 20
@@ -32,13 +30,6 @@ def table_text(path: Path) -> str:
     if (text := decoded(content)) is None:
         raise KbError(f"{path} is not text; save it as CSV in UTF-8")
     return text
-
-
-def decoded(content: bytes) -> str | None:
-    """Valid UTF-8 comes first: among digits, a lone € would look likelier as three other letters."""
-    found = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
-    best = max(found, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
-    return None if best is None else str(best)
 
 
 def table_rows(path: Path, text: str, separator: str) -> Iterator[Row]:

@@ -41,6 +41,16 @@ def enclosing(boxes: Sequence[Box]) -> Box:
     return left, top, max(map(add, xs, widths)) - left, max(map(add, ys, heights)) - top
 
 
+def grown(box: Box, margin: int) -> Box:
+    return box[0] - margin, box[1] - margin, box[2] + 2 * margin, box[3] + 2 * margin
+
+
+def window(box: Box) -> tuple[slice, slice]:
+    """The rows and columns of a box, which may pass an image's edges."""
+    x, y, width, height = box
+    return slice(max(0, y), max(0, y + height)), slice(max(0, x), max(0, x + width))
+
+
 def digest(pixels: Array) -> str:
     """A hash of a crop's content, the same in any dataset."""
     return hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).hexdigest()[:20]

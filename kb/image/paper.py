@@ -44,11 +44,13 @@ class Ink:
     """The level that the paper's grain does not reach."""
     pen: float
     """The usual width of a stroke, in pixels."""
+    strongest: float = 255
+    """The most that `strength` may be."""
 
     @cached_property
     def strength(self) -> float:
         """The level along the middle of the strokes."""
-        return _strength(self.pixels, self.floor)
+        return min(_strength(self.pixels, self.floor), max(self.strongest, self.floor))
 
     def evened(self) -> Array:
         """Each stroke at full strength, so that one threshold suits a pen that pressed unevenly."""
@@ -78,11 +80,11 @@ def page_ink(grey: Array, shrink: int | None = None, is_reversed: bool = False) 
     else:
         # The pen is measured with a window that any stroke fits in, and then sets the window.
         rough = resized(grey, step := 1 / math.ceil(max(grey.shape) / 1200))
-        ink, floor = _under_paper(rough, WIDEST_STROKE * max(rough.shape))
+        ink, floor = under_paper(rough, WIDEST_STROKE * max(rough.shape))
         floor = min(floor, ink.max() / 3)
-        pen = _pen_width(_without_surroundings(ink, floor), floor, share=0.9) / step
-        ink, floor = _under_paper(grey, max(PAPER_WINDOW * pen, NARROWEST_WINDOW * max(grey.shape)))
-    return Ink(ink, scale, floor, _pen_width(ink, floor, share=0.5))
+        pen = pen_width(_without_surroundings(ink, floor), floor, share=0.9) / step
+        ink, floor = under_paper(grey, max(PAPER_WINDOW * pen, NARROWEST_WINDOW * max(grey.shape)))
+    return Ink(ink, scale, floor, pen_width(ink, floor, share=0.5))
 
 
 def resized(image: Array, factor: float) -> Array:
@@ -104,7 +106,7 @@ def _level_at(counts: Array, share: float) -> int:
     return int(np.searchsorted(np.cumsum(counts), share * counts.sum()))
 
 
-def _under_paper(grey: Array, window: float) -> tuple[Array, float]:
+def under_paper(grey: Array, window: float) -> tuple[Array, float]:
     """The ink as a share of the paper's brightness, which shadows change, and the floor of its grain."""
     step = max(1, int(window / 25))
     coarse = bare_paper(resized(grey, 1 / step), window / step)
@@ -141,7 +143,7 @@ def _strength(ink: Array, floor: float) -> float:
     return max(floor, _level_at(counts, 0.8))
 
 
-def _pen_width(ink: Array, floor: float, share: float) -> float:
+def pen_width(ink: Array, floor: float, share: float) -> float:
     """The width that this share of the strokes' length does not pass."""
     mask = above(ink, max(floor, _strength(ink, floor) / 2))
     x, y, width, height = cv2.boundingRect(mask)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from kb.classify.scores import COVERAGE_POINTS
-from kb.datasets.tables import decoded
 from kb.features.english import type_name
 from kb.features.feature_class import FeatureClass
 from kb.features.model import Model, Rule, line_model
@@ -17,6 +16,7 @@ from kb.features.phrases import EXAMPLE, class_from_english, find_type
 from kb.learn.amendment import Amendment
 from kb.learn.derive import Entry, remeasured
 from kb.runtime.compiled import Array
+from kb.runtime.decoding import decoded
 from kb.runtime.errors import KbError, UsageError
 from kb.runtime.nearest import nearest
 from kb.shape.describe import describe

@@ -1,7 +1,7 @@
 """Automata that say which texts a search may spell, and how likely each symbol is after the ones before."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ GLYPH, END = 0, len(KINDS_OF_SYMBOL) - 1
 START = (KINDS_OF_SYMBOL.index(SPACE) - 1) * (LONGEST_RUN + 1)
 """A line starts in the context that follows a space."""
 NOWHERE = -1
+State = TypeVar("State", bound=Hashable)
 
 
 class Automaton(NamedTuple):
@@ -47,21 +48,34 @@ class Alphabet:
     def spelling(self, text: Sequence[int], optional: Collection[int] = ()) -> Automaton:
         """Just this text, with the `optional` symbols anywhere. Other marks in a row count as one."""
         text = [each for at, each in enumerate(text) if not (at and each == text[at - 1] == self.other)]
-        states, numbers, found = [(0, START)], {(0, START): 0}, []
-        for state, (done, context) in enumerate(states):
-            steps = [(each, done) for each in optional if each != self.space or context != START]
-            steps += [(self.other, done)] if done and text[done - 1] == self.other else []
-            for symbol, reached in steps + [(each, done + 1) for each in text[done : done + 1]]:
+
+        def steps(done: int, context: int) -> list[tuple[int, int]]:
+            found = [(each, done) for each in optional if each != self.space or context != START]
+            found += [(self.other, done)] if done and text[done - 1] == self.other else []
+            return found + [(each, done + 1) for each in text[done : done + 1]]
+
+        return self.explored(0, steps, len(text).__eq__)
+
+    def explored(
+        self,
+        start: State,
+        steps: Callable[[State, int], Iterable[tuple[int, State]]],
+        is_final: Callable[[State], bool],
+    ) -> Automaton:
+        """`steps` gives the symbols that may follow a state in a context, each with the state it leads to."""
+        states, numbers, found = [(start, START)], {(start, START): 0}, []
+        for number, (state, context) in enumerate(states):
+            for symbol, reached in steps(state, context):
                 target = reached, self._after[context][symbol]
                 if target not in numbers:
                     numbers[target] = len(states)
                     states.append(target)
-                found.append((state, symbol, numbers[target]))
+                found.append((number, symbol, numbers[target]))
         moves = np.full((len(states), len(self.symbols)), NOWHERE)
         starts, symbols, targets = np.array(found, int).reshape(-1, 3).T
         moves[starts, symbols] = targets
-        spelt, contexts = np.array(states).T.copy()
-        return Automaton(moves, contexts, spelt == len(text), self.kinds)
+        contexts, finals = zip(*((context, is_final(state)) for state, context in states), strict=True)
+        return Automaton(moves, np.array(contexts), np.array(finals), self.kinds)
 
 
 def _following(context: int, kind: int) -> int:

@@ -67,7 +67,7 @@ RIM = 2
 """Pixels round a piece that keep the soft edge of its strokes."""
 
 
-def find_pieces(ink: Ink) -> list[Piece]:
+def find_pieces(ink: Ink, has_frames: bool = True) -> list[Piece]:
     """Specks, blots and frames round other pieces are left out."""
     evened = bordered(ink.evened(), RIM)
     # On clean paper fainter ink counts too, which keeps a stroke whole where the pen lifted.
@@ -99,7 +99,7 @@ def find_pieces(ink: Ink) -> list[Piece]:
         length = np.pi / 4 * edges
         pixels = evened[window] * (cv2.dilate(own, rim) > mask[window] - own)
         pieces.append(Piece((x - RIM, y - RIM, width, height), pixels, area / length, length))
-    return _without_frames(pieces)
+    return _without_frames(pieces) if has_frames else pieces
 
 
 def corners(boxes: Sequence[Box]) -> tuple[Array, Array, Array, Array]:

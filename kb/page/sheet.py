@@ -9,6 +9,7 @@ from kb.image.paper import page_ink
 from kb.page.pieces import Piece, find_pieces, usual_height
 from kb.page.rules import without_rules
 from kb.page.straight import Straight
+from kb.page.tables import find_tables
 from kb.page.writing import WrittenLine, find_writing
 from kb.runtime.compiled import Array
 
@@ -28,14 +29,25 @@ class Approach(NamedTuple):
 class Sheet:
     def __init__(self, grey: Array, approach: Approach) -> None:
         self.approach, turned = approach, np.ascontiguousarray(np.rot90(grey, approach.turns))
-        ink = page_ink(turned, approach.shrink, approach.is_reversed)
+        ruled = ink = page_ink(turned, approach.shrink, approach.is_reversed)
         self.rules: list[Straight] = []
         if not approach.keeps_rules:
             ink, self.rules = without_rules(ink)
         self.scale, self.shape, self._source = ink.scale, ink.pixels.shape, turned.shape
         self.pieces: list[Piece] = find_pieces(ink)
-        is_one_line = approach.is_one_line and self.pieces
-        self.lines = [WrittenLine.of(self.pieces)] if is_one_line else find_writing(self.pieces, self.rules)
+        self.tables, free = find_tables(ruled, ink, self.rules, self.pieces)
+        is_one_line = approach.is_one_line and free
+        self.lines = [WrittenLine.of(free)] if is_one_line else find_writing(free, self.rules)
+        self.cells: list[tuple[int, int, int] | None] = [None] * len(self.lines)
+        """For each line that is a cell's: its table, row and column, from 0."""
+        for number, table in enumerate(self.tables):
+            self.lines += table.cells.values()
+            self.cells += [(number, *cell) for cell in table.cells]
+        if self.tables:
+            self.pieces = [
+                *free,
+                *(piece for table in self.tables for line in table.cells.values() for piece in line.pieces),
+            ]
 
     @property
     def usual_height(self) -> float:

@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
-from kb.features.model import OTHER
+from kb.forms.kinds import CELL
 from kb.image.crops import enclosing
 from kb.image.ranks import median
 from kb.line.automata import GLYPH
-from kb.line.reader import Mark, Word, read_lines
+from kb.line.expected import value_of
+from kb.line.reader import solve_lines
 from kb.line.scoring import Scorer
 from kb.line.strip import Setting
+from kb.line.words import Mark, Solved, Word, words_of
 from kb.page.columns import table_columns
 from kb.page.layout import rows_of
 from kb.page.pieces import corners
 from kb.page.sheet import Sheet
-from kb.reading.marks import glyphs_of
-from kb.reading.reading import REVIEW_BELOW, GlyphReading, Number, Reading
+from kb.reading.marks import glyphs_of, number_of
+from kb.reading.reading import REVIEW_BELOW, GlyphReading, Number, Reading, Table
 
 WORST_COST, SIGN_COST, UNREAD_COST = 4.0, 1.0, 1.5
 """In nats. A mark that reads worse says no more. A scrap of a glyph can pass for a sign, or be skipped."""
@@ -32,10 +35,17 @@ class Attempt:
     def __init__(self, sheet: Sheet, scorer: Scorer, quick: bool = False) -> None:
         self.sheet, self._scorer = sheet, scorer
         setting = Setting(sheet.shape, sheet.rules, sheet.usual_height)
-        lines = [words for words in read_lines(sheet.lines, setting, scorer, quick) if words]
-        self._lines = [words for words in lines if words[0].marks]
-        self._skips_in_doubt = any(not word.marks and word.chance < REVIEW_BELOW for word, *_ in lines)
-        self._marks = [mark for words in self._lines for word in words for mark in word.marks]
+        solved = zip(solve_lines(sheet.lines, setting, scorer, quick), sheet.cells, strict=True)
+        lines = [(self._words(each, bool(cell) and not quick), cell) for each, cell in solved if each]
+        self._lines = [words for words, cell in lines if words[0].marks and not cell]
+        self._cells = {cell: words for words, cell in lines if words[0].marks and cell}
+        self._skips_in_doubt = any(not word.marks and word.chance < REVIEW_BELOW for (word, *_), _ in lines)
+        self._marks = [mark for words, _ in lines for word in words for mark in word.marks]
+
+    def _words(self, solved: Solved, is_cell: bool) -> list[Word]:
+        if is_cell and (value := value_of(solved, self._scorer, CELL)).fits and " " not in value.text:
+            return [value.word]
+        return list(words_of(solved, self._scorer))
 
     def _is_glyph(self, mark: Mark) -> bool:
         """As against a sign or some other mark."""
@@ -82,23 +92,41 @@ class Attempt:
         for words in self._lines:
             is_outsize = not any(map(self._is_number, words)) and _box(words)[3] > tallest
             (outsize if is_outsize else usual).append(words)
+        cell_of = {id(word): cell for cell, words in self._cells.items() for word in words}
+        for _, row in groupby(self._cells, lambda cell: cell[:2]):
+            usual.append([word for cell in row for word in self._cells[cell]])
         rows = rows_of([self._tall_boxes(words) for words in usual], self.sheet.rules)
+        in_cells: dict[tuple[int, int, int], list[Number]] = {}
         for words in [*([word for index in row for word in usual[index]] for row in rows), *outsize]:
-            line = numbers[-1].line + 1 if numbers else 1
-            found = [
-                self._number(
-                    word, line, column, [read[id(mark)] for mark in word.marks], origin, min_confidence
+            line, found = numbers[-1].line + 1 if numbers else 1, []
+            for word, column in zip(words, self._columns(words), strict=True):
+                cell, own = (
+                    cell_of.get(id(word)),
+                    [self._placed(read[id(mark)], word, origin) for mark in word.marks],
                 )
-                for word, column in zip(words, self._columns(words), strict=True)
-            ]
+                found.append(number_of(word, own, min_confidence, line, cell[2] + 1 if cell else column))
+                if cell:
+                    in_cells.setdefault(cell, []).append(found[-1])
             glyphs += [glyph for number in found for glyph in number.glyphs]
             if any(map(self._is_number, words)):
                 numbers += found
             else:
                 is_wide = any(mark.box[2] > 1.5 * mark.box[3] for word in words for mark in word.marks)
                 has_strays |= is_wide or all(len(word.marks) < SHORTEST_WORD for word in words)
+        tables = tuple(
+            Table(
+                self.sheet.in_source(grid.box, origin),
+                tuple(
+                    tuple(tuple(in_cells.get((at, row, column), ())) for column in range(grid.shape[1]))
+                    for row in range(grid.shape[0])
+                ),
+            )
+            for at, (grid, _) in enumerate(self.sheet.tables)
+        )
         turned = 90 * self.sheet.approach.turns
-        return Reading(glyphs=tuple(glyphs), numbers=tuple(numbers), turned=turned, has_strays=has_strays)
+        return Reading(
+            glyphs=tuple(glyphs), numbers=tuple(numbers), tables=tables, turned=turned, has_strays=has_strays
+        )
 
     def _tall_boxes(self, words: Sequence[Word]) -> list[tuple[int, int, int, int]]:
         marks = [mark for word in words for mark in word.marks]
@@ -118,33 +146,9 @@ class Attempt:
     def _is_number(self, word: Word) -> bool:
         return any(map(self._is_glyph, word.marks)) and not self._is_text(word)
 
-    def _number(
-        self,
-        word: Word,
-        line: int,
-        column: int,
-        read: Sequence[GlyphReading],
-        origin: tuple[int, int],
-        least: float,
-    ) -> Number:
-        is_text, sheet = self._is_text(word), self.sheet
-        glyphs = tuple(
-            replace(
-                glyph,
-                label=None if is_text or glyph.confidence < least else glyph.label,
-                box=sheet.in_source(glyph.box, origin),
-                turns=sheet.approach.turns,
-            )
-            for glyph in read
-        )
-        # The model's own classes have the last word on a label that the reader has not learned.
-        chance = min(word.chance, *(glyph.confidence * (glyph.label is not None) for glyph in glyphs))
-        text, (second, its_chance) = (
-            "".join(glyph.label or OTHER for glyph in glyphs),
-            word.second or (None, 0.0),
-        )
-        box = sheet.in_source(_box([word]), origin)
-        return Number(line, column, text, box, glyphs, round(chance, 4), second, round(its_chance, 4))
+    def _placed(self, glyph: GlyphReading, word: Word, origin: tuple[int, int]) -> GlyphReading:
+        label, box = None if self._is_text(word) else glyph.label, self.sheet.in_source(glyph.box, origin)
+        return replace(glyph, label=label, box=box, turns=self.sheet.approach.turns)
 
 
 def _box(words: Sequence[Word]) -> tuple[int, int, int, int]:

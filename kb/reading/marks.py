@@ -7,10 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from kb.classify.decide import decide
-from kb.image.crops import Crop
-from kb.line.reader import MOST_CLOSE, Mark
+from kb.features.model import OTHER
+from kb.image.crops import Crop, enclosing
+from kb.line.reader import MOST_CLOSE
 from kb.line.scoring import Scored, Scorer
-from kb.reading.reading import GlyphReading, evidence, glyph_readings
+from kb.line.words import Mark, Word
+from kb.reading.reading import GlyphReading, Number, evidence, glyph_readings
 
 RIM = 1.0
 """Pixels round a candidate's ink."""
@@ -36,6 +38,16 @@ def glyphs_of(marks: Sequence[Mark], scorer: Scorer) -> list[GlyphReading]:
         replace(found[index], label=None if mark.symbol == other else found[index].best, rim=RIM)
         for index, mark in enumerate(marks)
     ]
+
+
+def number_of(word: Word, read: Sequence[GlyphReading], least: float, line: int, column: int) -> Number:
+    """A glyph that is less sure than `least` is refused."""
+    glyphs = tuple(each if each.confidence >= least else replace(each, label=None) for each in read)
+    # The model's own classes have the last word on a label that the reader has not learned.
+    chance = min(word.chance, *(glyph.confidence * (glyph.label is not None) for glyph in glyphs))
+    text, box = "".join(glyph.label or OTHER for glyph in glyphs), enclosing([glyph.box for glyph in glyphs])
+    second, its_chance = word.second or (None, 0.0)
+    return Number(line, column, text, box, glyphs, round(chance, 4), second, round(its_chance, 4))
 
 
 def _ranking(mark: Mark, other: int) -> list[int]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kb.runtime.compiled import Array
 from kb.runtime.errors import UsageError
+
+if TYPE_CHECKING:
+    from kb.forms.template import Form
 
 Region = tuple[float, float, float, float]
 """x, y, width and height, in fractions of the page."""
@@ -29,8 +33,13 @@ class Options:
     regions: tuple[Region, ...] = ()
     """With none, the whole page is read."""
     min_confidence: float = 0.0
+    form: "Form | None" = None
 
     def __post_init__(self) -> None:
+        if self.form and (self.single or self.regions):
+            raise UsageError(
+                "a form says where its fields are, so it goes with neither --single nor --region"
+            )
         for region in self.regions:
             x, y, width, height = region
             if not (x >= 0 and y >= 0 and 0 < width <= 1 - x + 1e-9 and 0 < height <= 1 - y + 1e-9):

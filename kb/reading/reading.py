@@ -1,6 +1,7 @@
 """What recognition returns: a reading of each page, down to the evidence for each glyph."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
@@ -11,6 +12,7 @@ from PIL import Image
 
 from kb.classify.decide import Decisions
 from kb.features.english import english
+from kb.features.model import OTHER
 from kb.image.crops import Box, Crop
 from kb.reading.overlay import drawn_over
 from kb.runtime.compiled import Array, kernel
@@ -92,6 +94,50 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Table:
+    box: Box
+    cells: tuple[tuple[tuple[Number, ...], ...], ...]
+    """By row and column, what is written there."""
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """An empty cell is "", and a word is one `?`."""
+        return [
+            [re.sub(r"\?[? ]*\?", OTHER, " ".join(each.text for each in cell)) for cell in row]
+            for row in self.cells
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"box": list(self.box), "rows": self.rows}
+
+
+@dataclass(frozen=True)
+class FieldReading:
+    text: str
+    """Empty for an empty field, `?` for one that is struck out or unreadable, and yes or no for a tick."""
+    confidence: float
+    box: Box
+    type: str
+    problem: str | None
+    """The check that it fails, in words that follow its name."""
+    second: str | None
+    number: Number | None
+    """Its glyphs and their evidence."""
+    aligned_box: Box
+    """In the reading's `aligned` sheet."""
+    picture: Array | None = field(repr=False, compare=False)
+    """The field and all its writing, upright."""
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.problem) or self.confidence < REVIEW_BELOW
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("text", "confidence", "needs_review", "problem", "second")
+        return {name: getattr(self, name) for name in names} | {"box": list(self.box)}
+
+
+@dataclass(frozen=True)
 class Reading:
     """One page of a file, or one image of a stack. Pages count from 1."""
 
@@ -111,6 +157,11 @@ class Reading:
     """The width and height of the source, if it could be opened."""
     image: Array | None = field(default=None, repr=False, compare=False)
     """The grey source that the boxes lie in."""
+    tables: tuple[Table, ...] = ()
+    fields: Mapping[str, FieldReading] | None = None
+    """If it was read as a form. A sheet that failed has none in it."""
+    aligned: Array | None = field(default=None, repr=False, compare=False)
+    """The sheet of a form, laid over its blank."""
 
     @property
     def text(self) -> str:
@@ -119,11 +170,15 @@ class Reading:
 
     @property
     def needs_review(self) -> bool:
+        if self.fields:
+            return any(each.needs_review for each in self.fields.values())
         return bool(self.doubt) or any(number.needs_review for number in self.numbers)
 
     @property
     def doubt(self) -> str | None:
         """Why the page as a whole is to be checked, if it is."""
+        if self.fields:
+            return None
         if not self.numbers:
             return "has no number" if self.glyphs else "has no writing"
         if self.turned:
@@ -134,6 +189,12 @@ class Reading:
 
     def overlay(self) -> Image.Image:
         """The page with each glyph boxed and labelled: green if sure, orange if to check, red if refused."""
+        if self.fields and self.aligned is not None:
+            fields = self.fields.items()
+            named = (
+                (each.aligned_box, f"{name}: {each.text}", not each.needs_review) for name, each in fields
+            )
+            return drawn_over(self.aligned, named)
         if self.image is None:
             raise ValueError("this reading has no image to draw on")
         return drawn_over(
@@ -151,9 +212,12 @@ class Reading:
             "text": self.text,
             "glyphs": [glyph.to_json() for glyph in self.glyphs],
             "numbers": [number.to_json() for number in self.numbers],
+            "tables": [table.to_json() for table in self.tables],
             "turned": self.turned,
             "needs_review": self.needs_review,
         }
+        if self.fields is not None:
+            record["fields"] = {name: each.to_json() for name, each in self.fields.items()}
         return record | ({"error": self.error} if self.error else {})
 
 
@@ -168,6 +232,7 @@ def joined(regions: Sequence[Reading]) -> Reading:
     return Reading(
         glyphs=tuple(glyph for region in regions for glyph in region.glyphs),
         numbers=tuple(numbers),
+        tables=tuple(table for region in regions for table in region.tables),
         turned=next((region.turned for region in regions if region.turned), 0),
         has_strays=any(region.has_strays for region in regions),
         has_empty_region=not all(region.numbers for region in regions),
@@ -185,11 +250,24 @@ def rescaled(reading: Reading, across: float, down: float) -> Reading:
         return left, top, max(1, round((x + width) * across) - left), max(1, round((y + height) * down) - top)
 
     glyphs = {id(glyph): replace(glyph, box=moved(glyph.box)) for glyph in reading.glyphs}
-    numbers = (
-        replace(number, box=moved(number.box), glyphs=tuple(glyphs[id(glyph)] for glyph in number.glyphs))
-        for number in reading.numbers
+
+    def stretched(number: Number) -> Number:
+        return replace(
+            number, box=moved(number.box), glyphs=tuple(glyphs[id(glyph)] for glyph in number.glyphs)
+        )
+
+    tables = tuple(
+        Table(
+            moved(table.box), tuple(tuple(tuple(map(stretched, cell)) for cell in row) for row in table.cells)
+        )
+        for table in reading.tables
     )
-    return replace(reading, glyphs=tuple(glyphs.values()), numbers=tuple(numbers))
+    fields = reading.fields and {
+        name: replace(each, box=moved(each.box), number=each.number and stretched(each.number))
+        for name, each in reading.fields.items()
+    }
+    numbers = tuple(map(stretched, reading.numbers))
+    return replace(reading, glyphs=tuple(glyphs.values()), numbers=numbers, tables=tables, fields=fields)
 
 
 def glyph_readings(decisions: Decisions, crops: Sequence[Crop]) -> list[GlyphReading]:

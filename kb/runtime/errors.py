@@ -11,3 +11,7 @@ class UsageError(KbError):
 
 class PageTooFull(KbError):
     """A page has more marks than the stated limit. The other pages of a batch can still be read."""
+
+
+class WrongSheet(KbError):
+    """A page is not a whole sheet of the form. The message follows the file's name."""

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from kb.features.model import CONTEXTS, DIRT, KINDS_OF_SYMBOL, OTHER, SPACE
 from kb.line.automata import END, Alphabet
 from kb.line.lattice import Span
-from kb.line.reader import symbols_of
+from kb.line.words import symbols_of
 from kb.line.search import NEGLIGIBLE, best_paths, weigh
 
 ALPHABET = Alphabet(["0", "1", ".", OTHER, DIRT, SPACE])

@@ -13,9 +13,9 @@ from kb.features.matches import WORD, Matches
 from kb.features.model import VOTES_A_LOG_ODD, LineReader
 from kb.learn.lines.exercises import Exercise, graphs_of
 from kb.line.automata import Alphabet, Automaton
-from kb.line.reader import likeliest, symbols_of
 from kb.line.scoring import allowed
 from kb.line.search import HOPELESS, NEGLIGIBLE, Weighed, weigh
+from kb.line.words import likeliest, symbols_of
 from kb.runtime.compiled import Array, kernel
 from kb.runtime.lanes import LANE_BYTES, in_lanes, load, store
 from kb.runtime.progress import progress

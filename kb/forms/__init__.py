@@ -1,0 +1,1 @@
+"""Forms: templates, field types, and finding a blank's fields on a filled sheet."""

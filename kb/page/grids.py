@@ -1,0 +1,176 @@
+"""Finding ruled tables among a page's rules. Rows of boxes that adjoin are a table; one row alone is not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from kb.image.crops import Box
+from kb.image.ranks import median
+from kb.page.straight import Straight
+from kb.runtime.compiled import Array
+
+SLACK = 10
+"""Pixels by which a rule may stop short of one that it meets, and within which two are one border."""
+LEAST_CROSSED = 0.4
+"""Of the borders that run the other way. A line that meets fewer is a long stroke, or lies beside the table."""
+MOST_RULES, MOST_CELLS = 1500, 20_000
+"""A page with more is hatching or graph paper."""
+OPEN_CELL = 0.45
+"""Of the narrowest cells: how far the rules run past the last border, on a side that has none."""
+
+
+class Border(NamedTuple):
+    """One or more rules in line. It can be followed past their ends."""
+
+    along: Array
+    across: Array
+    is_drawn: Array
+    """At each of `along`."""
+    thickness: float
+
+    def at(self, places: Array) -> Array:
+        return np.interp(places, self.along, self.across)
+
+    def is_drawn_at(self, places: Array) -> Array:
+        drawn = self.along[self.is_drawn]
+        after = drawn.searchsorted(places).clip(1, len(drawn) - 1)
+        return np.minimum(abs(drawn[after] - places), abs(drawn[after - 1] - places)) <= SLACK
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    level: list[Border]
+    upright: list[Border]
+    corners: Array
+    """[row, column, x and y], with one more of each than there are cells."""
+    open_sides: int
+    """On which the rules run on with no border."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.level) - 1, len(self.upright) - 1
+
+    @property
+    def box(self) -> Box:
+        x, y, width, height = cv2.boundingRect(self.corners.reshape(-1, 2).clip(0).astype(np.float32))
+        return x, y, width, height
+
+    def outline(self, row: int, column: int) -> Array:
+        return self.corners[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
+
+    def sizes(self, axis: int) -> Array:
+        """[row, column]: the cells' heights for axis 0, and their widths for 1."""
+        sides = np.linalg.norm(np.diff(self.corners, axis=axis), axis=2)
+        return sides[: self.shape[0], : self.shape[1]]
+
+
+def find_grids(rules: Sequence[Straight], shape: tuple[int, ...]) -> list[Grid]:
+    """From the top."""
+    level, upright = ([rule for rule in rules if rule.is_upright == way] for way in (False, True))
+    if min(len(level), len(upright)) < 2 or len(rules) > MOST_RULES:
+        return []
+    meets = _meetings(
+        [_border([each], shape) for each in level], [_border([each], shape) for each in upright]
+    )[1]
+    grids = []
+    for rows, columns in _connected(meets):
+        own = [level[at] for at in rows], [upright[at] for at in columns]
+        if grid := _grid(*(_in_line(each, shape) for each in own)):
+            grids.append(grid)
+    return sorted(grids, key=lambda grid: grid.box[1::-1])
+
+
+def _connected(meets: Array) -> Iterator[tuple[Array, Array]]:
+    waiting = meets.sum(axis=1) > 1
+    while waiting.any():
+        rows, count = np.arange(len(meets)) == waiting.argmax(), 0
+        while count < (count := rows.sum()):
+            columns = meets[rows].any(axis=0)
+            rows = meets[:, columns].any(axis=1)
+        waiting &= ~rows
+        yield np.flatnonzero(rows), np.flatnonzero(columns)
+
+
+def _border(rules: Sequence[Straight], shape: tuple[int, ...]) -> Border:
+    along, across = (
+        np.concatenate([getattr(rule, name)[::4] for rule in rules]) for name in ("along", "across")
+    )
+    places = np.arange(-2 * SLACK, shape[not rules[0].is_upright] + 2 * SLACK, 4)
+    order, slope = np.argsort(along), np.polyfit(along, across, 1)[0]
+    course = np.interp(places, along[order], (across - slope * along)[order]) + slope * places
+    is_drawn = np.any([abs(places - rule.along.mean()) <= len(rule) / 2 for rule in rules], axis=0)
+    return Border(places, course, is_drawn, max(rule.thickness for rule in rules))
+
+
+def _in_line(rules: Sequence[Straight], shape: tuple[int, ...]) -> list[Border]:
+    """Each rule joins the first longer one on whose course it lies."""
+    groups: list[tuple[Border, list[Straight]]] = []
+    for rule in sorted(rules, key=len, reverse=True):
+        for at, (border, own) in enumerate(groups):
+            apart = np.abs(border.at(rule.along[::16]) - rule.across[::16])
+            if apart.min() < SLACK + border.thickness / 2 and apart.mean() < 2 * SLACK:
+                groups[at] = _border([*own, rule], shape), [*own, rule]
+                break
+        else:
+            groups.append((_border([rule], shape), [rule]))
+    return [border for border, _ in groups]
+
+
+def _meetings(level: Sequence[Border], upright: Sequence[Border]) -> tuple[Array, Array]:
+    """[level, upright]: where their courses cross, and whether both are drawn there."""
+    xs = np.tile([each.across[each.is_drawn].mean() for each in upright], (len(level), 1))
+    for _ in range(3):
+        ys = np.array([border.at(row) for border, row in zip(level, xs, strict=True)])
+        xs = np.array([border.at(column) for border, column in zip(upright, ys.T, strict=True)]).T
+    across = np.array([border.is_drawn_at(row) for border, row in zip(level, xs, strict=True)])
+    down = np.array([border.is_drawn_at(column) for border, column in zip(upright, ys.T, strict=True)])
+    return np.dstack([xs, ys]), across & down.T
+
+
+def _grid(level: list[Border], upright: list[Border]) -> Grid | None:
+    while True:
+        if min(len(level), len(upright)) < 2:
+            return None
+        corners, meets = _meetings(level, upright)
+        rows, columns = np.argsort(corners[..., 1].mean(axis=1)), np.argsort(corners[..., 0].mean(axis=0))
+        level, upright = [level[at] for at in rows], [upright[at] for at in columns]
+        corners, meets = corners[rows][:, columns], meets[rows][:, columns]
+        worth = [_worth(meets, corners[..., 1]), _worth(meets.T, corners[..., 0].T)]
+        way = int(worth[1].min() < worth[0].min())
+        if worth[way].min() >= LEAST_CROSSED:
+            break
+        del (level, upright)[way][int(worth[way].argmin())]
+    rows, columns = (
+        _with_open_sides(level, upright, corners[..., 1].T),
+        _with_open_sides(upright, level, corners[..., 0]),
+    )
+    (level, above), (upright, beside) = rows, columns
+    if len(level) < 3 or len(level) * len(upright) > MOST_CELLS:
+        return None
+    return Grid(level, upright, _meetings(level, upright)[0], above + beside)
+
+
+def _worth(meets: Array, places: Array) -> Array:
+    """The share of the others that each border meets. One that crosses its like is worth less than any."""
+    shares = meets.sum(axis=1) / meets.sum(axis=1).max(initial=1) * (meets.sum(axis=1) > 1)
+    gaps = places[:, None] - places
+    crossed = ((gaps.min(axis=2) < 0) & (gaps.max(axis=2) > 0)).sum(axis=1)
+    return np.where(crossed > 0, shares / 2 - crossed, shares)
+
+
+def _with_open_sides(
+    borders: list[Border], others: Sequence[Border], places: Array
+) -> tuple[list[Border], int]:
+    """With a border where the others end, if they run on. `places` are [other, border], along each other."""
+    ends = np.array([each.along[each.is_drawn][[0, -1]] for each in others])
+    before, after = median(places[:, 0] - ends[:, 0]), median(ends[:, 1] - places[:, -1])
+    least = max(2 * SLACK, OPEN_CELL * float(np.diff(places).mean(axis=0).min()))
+
+    def moved(border: Border, by: float) -> list[Border]:
+        return [border._replace(across=border.across + by, thickness=0.0)] if abs(by) > least else []
+
+    added = [*moved(borders[0], -max(0, before)), *borders, *moved(borders[-1], max(0, after))]
+    return added, int(before > SLACK) + int(after > SLACK)
