@@ -1,4 +1,4 @@
-"""Finding where each point of a blank lies on a photo: by key points, and then tile by tile, as paper bends."""
+"""Finding where each point of a blank lies on a photo: by key points, and then tile by tile."""
 
 import math
 from collections.abc import Iterator
@@ -16,12 +16,13 @@ KEY_SIDES = 1000, 1200
 """Pixels of the longer side at which key points are found: on the blank, and on a photo."""
 KEY_POINTS, DISTINCT, FEWEST_MATCHES = 3000, 0.85, 8
 """A match counts if it is nearer than this share of the next best."""
-ASTRAY = 0.012
+ASTRAY = 0.008
 """The share of a photo's longer side by which bending may move a point."""
-LIKENESS = 0.6
+LIKENESS = 0.45
 """The correlation at which a tile is found."""
-KNOTS, STIFFNESS = 11, 0.003
-"""Of a bend, along the longer side, and what it pays for each knot that it moves."""
+STIFFNESS = 0.003
+"""What a bend pays for each knot that it moves."""
+_SATURATED = (255 * np.tanh(np.arange(256) / 40)).astype(np.uint8)
 COARSE = 16
 """Pixels between the points at which a warp is worked out."""
 
@@ -32,9 +33,10 @@ class Pass(NamedTuple):
     reach: int
     """Like `tile`, in shrunken pixels."""
     knots: int
+    """Of its bend, along the longer side."""
 
 
-PASSES = Pass(4, 40, 9, 6), Pass(2, 40, 4, KNOTS + 4)
+PASSES = Pass(8, 40, 9, 2), Pass(4, 48, 6, 4), Pass(4, 32, 3, 8), Pass(2, 40, 3, 13)
 
 
 class Warp(NamedTuple):
@@ -102,10 +104,7 @@ class Aligner:
         if min(len(own), len(found)) < FEWEST_MATCHES:
             return None
         pairs = cv2.BFMatcher(detector.defaultNorm()).knnMatch(described, looks, 2)
-        matches = sorted(
-            (best for best, other in pairs if best.distance < DISTINCT * other.distance),
-            key=lambda each: each.distance,
-        )
+        matches = [best for best, other in pairs if best.distance < DISTINCT * other.distance]
         if len(matches) < FEWEST_MATCHES:
             return None
         starts, ends = own[[each.queryIdx for each in matches]], found[[each.trainIdx for each in matches]]
@@ -163,7 +162,8 @@ class Aligner:
 
 
 def _small_ink(grey: Array, shrink: int) -> Array:
-    return cv2.GaussianBlur(ink_of(grey, 60 / shrink)[0], (0, 0), 0.8)
+    """With faint print made nearly as strong as the pen, which would otherwise drown it."""
+    return cv2.GaussianBlur(cv2.LUT(ink_of(grey, 60 / shrink)[0], _SATURATED), (0, 0), 0.8)
 
 
 def _key_points(grey: Array, side: int, detector: Any) -> tuple[Array, Array]:

@@ -16,11 +16,11 @@ from kb.image.ranks import median
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 
-FIELD_HEIGHT = 72
+FIELD_HEIGHT = 84
 """Pixels that a usual field has at the working size."""
 LEAST_PIXELS, MOST_PIXELS = 300_000, 8_000_000
 """Of a blank at the working size."""
-PAPER_WINDOW = 61
+PAPER_WINDOW = 71
 """Pixels at the working size. Anything wider is shade. A tick box that is filled in is narrower."""
 
 

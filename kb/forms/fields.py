@@ -47,7 +47,7 @@ class Field:
         elif self.cells and self.type in ("date", "time"):
             # Its separators may be printed.
             shapes += tuple((digits(count, count),) for count in ((6, 8) if self.type == "date" else (3, 4)))
-        return Expectation((*shapes, ()), self.objection)
+        return Expectation((*shapes, ()), self.objection, ".," if self.type == "decimal" else "")
 
     def tidied(self, text: str) -> str:
         """Without the spaces that mean nothing: between cells, groups of digits, and round signs."""

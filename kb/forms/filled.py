@@ -42,6 +42,7 @@ class Layout:
         self.boxes = [_scaled(field.box, self.scale) for field in form.fields]
         self.aligner, printed = Aligner(grey), ink_of(grey)[0]
         self.near, self.is_print = nearness(printed), printed > max(20, PRINT_LEVEL * printed.max())
+        self.is_by_print = cv2.dilate(self.is_print.view(np.uint8), np.ones((5, 5), np.uint8))
         self.surrounds = [grown(box, min(MOST_REACH, int(REACH * min(box[2:])))) for box in self.boxes]
         self.owners = np.full(grey.shape, NOBODY, np.int16)
         for share in (1, 0.5, 0.25, 0):
@@ -63,6 +64,7 @@ class Filled:
     """The photo, aligned."""
     pieces: dict[int, list[Piece]]
     """By the position of their field."""
+    contested: set[int]
 
     def in_photo(self, box: Box) -> Box:
         return cv2.boundingRect(self.warp.moved(_corners(box)))  # type: ignore[return-value]
@@ -81,12 +83,14 @@ def filled(photo: Array, form: Form) -> Filled:
         grey = warp.applied(photo, layout.aligner.shape)
         ink, floor = ink_of(grey)
         share, objection = _match(
-            layout, warp, photo.shape, above(cv2.dilate(ink, np.ones((3, 3), np.uint8)), floor)
+            layout, warp, photo.shape, above(cv2.dilate(ink, np.ones((3, 3), np.uint8)), floor / 2)
         )
         if not objection:
-            pieces = cell_pieces(without_print(ink, layout.near) * layout.is_near_fields, floor)
+            pieces = cell_pieces(
+                without_print(ink, layout.near) * layout.is_near_fields, floor, layout.is_by_print
+            )
             return Filled(
-                layout, warp, grey, shared_out(pieces, layout.owners, [min(box[2:]) for box in layout.boxes])
+                layout, warp, grey, *shared_out(pieces, layout.owners, [min(box[2:]) for box in layout.boxes])
             )
         if share > max(best, SAME_FIELD):
             fault, best = objection, share

@@ -10,7 +10,7 @@ from kb.image.crops import Box
 from kb.page.pieces import INK_LEVEL, RIM, Piece
 
 LEAST_SPAN, STEEPNESS = 0.33, 22.0
-"""The share of the box's side that a mark spans when it is as likely a tick as a slip, and log odds a side."""
+"""The span, in sides of the box, at which a mark is as likely a tick as a slip; and log odds a side."""
 BLACKED_OUT = 0.75
 """The share of a box under ink from which it may be a tick that was cancelled."""
 

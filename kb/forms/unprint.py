@@ -7,7 +7,7 @@ from kb.runtime.compiled import Array, kernel
 
 SPREAD = 1.6
 """Pixels, one standard deviation: how far a camera and a small misalignment carry print."""
-USUAL = 0.9
+USUAL = 0.95
 """The share of the pixels equally near to print whose ink is taken to be all print."""
 HIDING = 0.3
 """Of the print's darkness. Under more, a stroke cannot be seen, and is inferred from both sides."""

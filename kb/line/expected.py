@@ -13,12 +13,17 @@ import numpy as np
 from kb.line.automata import GLYPH, Alphabet, Automaton
 from kb.line.scoring import Scorer
 from kb.line.search import HOPELESS, NEGLIGIBLE, Step, best_paths, weigh
+from kb.line.strip import HEIGHT, STROKES
 from kb.line.words import Solved, Word, marks_of, symbols_of
 
 ANY_GLYPH = "d"
 UNLIMITED = -1
 MISSHAPEN, OBJECTED, STRUCK = 0.003, 0.15, 0.1
 """Prior odds against a fitting value: of another shape, of one that fails a check, and of a strike."""
+SKIPPING, SKIPPING_A_HEIGHT = 0.5, 0.4
+"""In log odds: ink where a value is expected is less often dirt than ink anywhere on a page is."""
+FAVOUR = 2.0
+"""In log odds."""
 PLAIN = 0.9
 """The share of all paths at which a text is clearly written, and comes out whatever was expected."""
 TEXTS = 6
@@ -42,6 +47,8 @@ class Expectation(NamedTuple):
     shapes: tuple[Shape, ...]
     objection: Callable[[str], str | None] = lambda _: None
     """What is wrong with a text of the right shape, if anything."""
+    favoured: str = ""
+    """Signs that are likelier here than in writing at large."""
 
 
 class Value(NamedTuple):
@@ -93,6 +100,8 @@ def value_of(solved: Solved, scorer: Scorer, expectation: Expectation) -> Value:
     """All that is on the line, as one word. The gaps in it do not count towards its chance."""
     alphabet, follows, span = scorer.alphabet, scorer.follows, solved.lattice.span
     spaced = solved.scored.scores(solved.line)
+    spaced[:, alphabet.dirt] -= SKIPPING + SKIPPING_A_HEIGHT * solved.lattice.extents[:, STROKES] / HEIGHT
+    spaced[:, np.isin(alphabet.symbols, list(expectation.favoured))] += FAVOUR
     scores, fitting = spaced.copy(), automaton_of(expectation.shapes, alphabet)
     scores[:, alphabet.space] = -np.inf
     free = weigh(span, scores, alphabet.anything, follows, NEGLIGIBLE)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from kb.image.components import above
 from kb.image.crops import Box
+from kb.image.paper import Ink
 from kb.image.ranks import median
 from kb.page.straight import Straight
 from kb.runtime.compiled import Array
@@ -15,9 +18,13 @@ from kb.runtime.compiled import Array
 SLACK = 10
 """Pixels by which a rule may stop short of one that it meets, and within which two are one border."""
 LEAST_CROSSED = 0.4
-"""Of the borders that run the other way. A line that meets fewer is a long stroke, or lies beside the table."""
+"""Of the borders that run the other way. A line that meets fewer is a stroke, or lies beside the table."""
 MOST_RULES, MOST_CELLS = 1500, 20_000
 """A page with more is hatching or graph paper."""
+WHOLE = 0.75
+"""Of the longest border. Perspective shortens the far ones."""
+FAINT_BORDER = 0.85
+"""The share of its course that must show ink."""
 OPEN_CELL = 0.45
 """Of the narrowest cells: how far the rules run past the last border, on a side that has none."""
 
@@ -30,6 +37,8 @@ class Border(NamedTuple):
     is_drawn: Array
     """At each of `along`."""
     thickness: float
+    is_rubbed: bool = True
+    """Whether it is gone from the ink where it is drawn, as rules are."""
 
     def at(self, places: Array) -> Array:
         return np.interp(places, self.along, self.across)
@@ -67,8 +76,9 @@ class Grid:
         return sides[: self.shape[0], : self.shape[1]]
 
 
-def find_grids(rules: Sequence[Straight], shape: tuple[int, ...]) -> list[Grid]:
-    """From the top."""
+def find_grids(rules: Sequence[Straight], ink: Ink) -> list[Grid]:
+    """From the top. `ink` still has the rules in it."""
+    shape = ink.pixels.shape
     level, upright = ([rule for rule in rules if rule.is_upright == way] for way in (False, True))
     if min(len(level), len(upright)) < 2 or len(rules) > MOST_RULES:
         return []
@@ -78,7 +88,7 @@ def find_grids(rules: Sequence[Straight], shape: tuple[int, ...]) -> list[Grid]:
     grids = []
     for rows, columns in _connected(meets):
         own = [level[at] for at in rows], [upright[at] for at in columns]
-        if grid := _grid(*(_in_line(each, shape) for each in own)):
+        if grid := _grid(_in_line(own[0], shape), _in_line(own[1], shape), ink):
             grids.append(grid)
     return sorted(grids, key=lambda grid: grid.box[1::-1])
 
@@ -130,7 +140,7 @@ def _meetings(level: Sequence[Border], upright: Sequence[Border]) -> tuple[Array
     return np.dstack([xs, ys]), across & down.T
 
 
-def _grid(level: list[Border], upright: list[Border]) -> Grid | None:
+def _grid(level: list[Border], upright: list[Border], ink: Ink) -> Grid | None:
     while True:
         if min(len(level), len(upright)) < 2:
             return None
@@ -147,10 +157,47 @@ def _grid(level: list[Border], upright: list[Border]) -> Grid | None:
         _with_open_sides(level, upright, corners[..., 1].T),
         _with_open_sides(upright, level, corners[..., 0]),
     )
-    (level, above), (upright, beside) = rows, columns
+    (level, ends), (upright, beside) = rows, columns
     if len(level) < 3 or len(level) * len(upright) > MOST_CELLS:
         return None
-    return Grid(level, upright, _meetings(level, upright)[0], above + beside)
+    is_inked = cv2.dilate(above(ink.pixels, ink.floor / 2), np.ones((5, 5), np.uint8))
+    level = _with_faint_borders(_followed(level), corners[..., 0], is_inked)
+    upright = _with_faint_borders(_followed(upright), corners[..., 1], is_inked.T)
+    return Grid(level, upright, _meetings(level, upright)[0], ends + beside)
+
+
+def _followed(borders: list[Border]) -> list[Border]:
+    """Where a border is not drawn, it keeps its place between the whole ones on its two sides."""
+    lengths = np.array([each.is_drawn.sum() for each in borders])
+    whole, found = np.flatnonzero(lengths > WHOLE * lengths.max()), borders.copy()
+    for first, last in pairwise(whole):
+        start, gap = borders[first].across, borders[last].across - borders[first].across
+        for at in range(first + 1, last):
+            own = borders[at]
+            parts = np.interp(
+                own.along, own.along[own.is_drawn], (own.across - start)[own.is_drawn] / gap[own.is_drawn]
+            )
+            found[at] = own._replace(across=start + parts * gap)
+    return found
+
+
+def _with_faint_borders(borders: list[Border], places: Array, is_inked: Array) -> list[Border]:
+    """With any that was not found as a rule, but has ink all along it. The table spans these `places`."""
+    along, found = np.linspace(places.min(), places.max(), 100)[5:-5], borders[:1]
+    columns = along.astype(int).clip(0, is_inked.shape[1] - 1)
+    for one, other in pairwise(borders):
+        start, gap = one.at(along), other.at(along) - one.at(along)
+        parts = np.arange(2 * SLACK, gap.mean() - 2 * SLACK) / max(1, gap.mean())
+        shares = is_inked[
+            (start + parts[:, None] * gap).astype(int).clip(0, len(is_inked) - 1), columns
+        ].mean(axis=1)
+        if len(shares) and shares.max() > FAINT_BORDER and np.mean(shares > shares.max() - 0.15) < 0.25:
+            across = one.across + parts[shares.argmax()] * (other.across - one.across)
+            found.append(
+                Border(one.along, across, one.is_drawn, min(one.thickness, other.thickness) or 2, False)
+            )
+        found.append(other)
+    return found
 
 
 def _worth(meets: Array, places: Array) -> Array:

@@ -20,6 +20,7 @@ LONG_LEVEL, LONG_UPRIGHT, LONG_ALONE = 2.0, 3.0, 6.0
 """Heights of the writing beyond which a line is no stroke: level, upright, and upright but alone."""
 ON_COURSE = 0.5
 """The feet of a row of touching glyphs make a line too, but one that wanders."""
+MANY_PIECES = 20
 BOX_WIDTH, BOX_HEIGHT = 0.9, 1.15
 """The smallest box that holds a glyph, in heights of the writing."""
 
@@ -77,7 +78,11 @@ def _writing_height(ink: Ink, lines: Sequence[Straight]) -> float | None:
     is_one_boxy_glyph = len(lines) <= 5 and areas.sum() < 0.15 * sum(len(line) * ink.pen for line in lines)
     if not len(heights) or (is_one_boxy_glyph and not any(_spans(line, ink) for line in lines)):
         return None
-    return weighted_quantile(heights, 0.6, areas / heights**0.5)
+    weights = areas / heights**0.5
+    if len(weights) > MANY_PIECES:
+        # A patterned desk is one piece, with more ink than all the writing.
+        weights = np.minimum(weights, 5 * np.sort(weights)[-MANY_PIECES // 4])
+    return weighted_quantile(heights, 0.6, weights)
 
 
 def _rules_among(lines: Sequence[Straight], ink: Ink) -> list[Straight]:

@@ -29,6 +29,7 @@ class WrittenTable(NamedTuple):
     grid: Grid
     cells: dict[tuple[int, int], WrittenLine]
     """By row and column, from 0."""
+    contested: set[tuple[int, int]]
 
 
 def find_tables(
@@ -36,20 +37,20 @@ def find_tables(
 ) -> tuple[list[WrittenTable], list[Piece]]:
     """With the pieces that are in none. `ink` is `ruled` without the rules."""
     tables: list[WrittenTable] = []
-    for grid in find_grids(rules, ink.pixels.shape):
+    for grid in find_grids(rules, ruled):
         owners, heights = _owners(grid, ruled), grid.sizes(0).ravel().tolist()
-        shared = shared_out(pieces, owners, heights)
+        shared = shared_out(pieces, owners, heights).pieces
         tall = [piece for cell, own in shared.items() for piece in own if cell != NOBODY and piece.is_tall]
         if tall and _is_squared_paper(grid, usual_height(tall)):
             continue
         pieces = shared.get(NOBODY, [])
-        own = shared_out(cell_pieces(_inside(grid, ink), ink.floor), owners, heights)
+        own, contested = shared_out(_pieces_in(grid, ink), owners, heights)
         cells = {
             divmod(cell, grid.shape[1]): line_in(some, heights[cell])
             for cell, some in sorted(own.items())
             if cell != NOBODY and max(max(piece.box[2:]) for piece in some) > SPECK * heights[cell]
         }
-        tables.append(WrittenTable(grid, cells))
+        tables.append(WrittenTable(grid, cells, {divmod(cell, grid.shape[1]) for cell in contested}))
     return tables, pieces
 
 
@@ -74,15 +75,25 @@ def _owners(grid: Grid, ruled: Ink) -> Array:
     return owners
 
 
-def _inside(grid: Grid, ink: Ink) -> Array:
-    """Its ink, less the stretches of border that were too faint or too steep to be found as rules."""
-    pixels, around = np.zeros_like(ink.pixels), window(grown(grid.box, int(grid.sizes(0).min() / 3)))
+def _pieces_in(grid: Grid, ink: Ink) -> list[Piece]:
+    """Stretches of border that were too faint or too steep to be found as rules go first."""
+    (pixels, bands), around = (
+        np.zeros((2, *ink.pixels.shape), np.uint8),
+        window(grown(grid.box, int(grid.sizes(0).min() / 3))),
+    )
     pixels[around] = ink.pixels[around]
     for way, borders in enumerate((grid.level, grid.upright)):
-        for border in borders:
+        for border in (each for each in borders if each.thickness):
             points = np.column_stack([border.along, np.rint(border.across)])[:, :: -1 if way else 1].astype(
                 np.int32
             )
-            steps = np.stack([points[:-1], points[1:]], axis=1)[~border.is_drawn[1:] & (border.thickness > 0)]
-            cv2.polylines(pixels, list(steps), False, (0,), int(border.thickness) + 3)
-    return pixels
+            steps = np.stack([points[:-1], points[1:]], axis=1)
+            cv2.polylines(
+                pixels,
+                list(steps[~(border.is_drawn[1:] & border.is_rubbed)]),
+                False,
+                (0,),
+                int(border.thickness) + 3,
+            )
+            cv2.polylines(bands, [points], False, (1,), int(1.5 * border.thickness) + 8)
+    return cell_pieces(pixels, ink.floor, bands)

@@ -16,6 +16,7 @@ from kb.line.reader import solve_lines
 from kb.line.scoring import Scorer
 from kb.line.strip import Setting
 from kb.line.words import Mark, Solved, Word, words_of
+from kb.page.cells import CONTESTED
 from kb.page.columns import table_columns
 from kb.page.layout import rows_of
 from kb.page.pieces import corners
@@ -27,6 +28,8 @@ WORST_COST, SIGN_COST, UNREAD_COST = 4.0, 1.0, 1.5
 """In nats. A mark that reads worse says no more. A scrap of a glyph can pass for a sign, or be skipped."""
 TALLEST_UNREAD = 3.0
 """In heights of the writing. A taller refused mark is a drawing or an edge, and stands in no line."""
+MOSTLY_TABLE = 0.3
+"""The share of a page's marks from which those in its tables speak for all."""
 SHORTEST_WORD = 3
 """Marks. Fewer that are refused may be a number that could not be read."""
 
@@ -60,15 +63,20 @@ class Attempt:
         """How badly its ink reads, on average. With none read, it reads worst."""
         if not self._marks:
             return WORST_COST
+        # What lies round a photographed table is more often the desk than writing.
+        in_cells = [mark for words in self._cells.values() for word in words for mark in word.marks]
+        marks = in_cells if len(in_cells) > MOSTLY_TABLE * len(self._marks) else self._marks
         costs = [
             WORST_COST
             if mark.symbol == self._scorer.alphabet.other
             else -np.log(max(mark.shares[mark.symbol], np.exp(-WORST_COST)))
             + SIGN_COST * (not self._is_glyph(mark))
-            for mark in self._marks
+            for mark in marks
         ]
-        inks = [mark.ink for mark in self._marks]
-        unread = max(0.0, sum(piece.area for piece in self.sheet.pieces) - sum(inks))
+        inks = [mark.ink for mark in marks]
+        unread = (
+            0.0 if marks is in_cells else max(0.0, sum(each.area for each in self.sheet.pieces) - sum(inks))
+        )
         return float(np.average([*costs, UNREAD_COST], weights=[*inks, unread]))
 
     @property
@@ -106,6 +114,8 @@ class Attempt:
                 )
                 found.append(number_of(word, own, min_confidence, line, cell[2] + 1 if cell else column))
                 if cell:
+                    if cell[1:] in self.sheet.tables[cell[0]].contested:
+                        found[-1] = replace(found[-1], confidence=round(CONTESTED * found[-1].confidence, 4))
                     in_cells.setdefault(cell, []).append(found[-1])
             glyphs += [glyph for number in found for glyph in number.glyphs]
             if any(map(self._is_number, words)):
@@ -121,7 +131,7 @@ class Attempt:
                     for row in range(grid.shape[0])
                 ),
             )
-            for at, (grid, _) in enumerate(self.sheet.tables)
+            for at, (grid, *_) in enumerate(self.sheet.tables)
         )
         turned = 90 * self.sheet.approach.turns
         return Reading(

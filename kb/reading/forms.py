@@ -16,7 +16,7 @@ from kb.line.expected import Value, value_of
 from kb.line.reader import solve_lines
 from kb.line.scoring import Scorer
 from kb.line.strip import Setting
-from kb.page.cells import line_in
+from kb.page.cells import CONTESTED, line_in
 from kb.reading.marks import glyphs_of, number_of
 from kb.reading.reading import FieldReading, Number, Reading
 from kb.runtime.compiled import Array
@@ -44,6 +44,7 @@ def read_form(grey: Array, scorer: Scorer, form: Form, min_confidence: float) ->
             second: str | None = NO if text == YES else YES
         else:
             text, chance, second = _written(field, value, number)
+        chance *= CONTESTED if at in sheet.contested else 1
         around = grown(enclosing([box, *(piece.box for piece in pieces)]), MARGIN)
         problem = field.objection(text) or (
             "is not written as expected" if value and not value.fits else None

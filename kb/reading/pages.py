@@ -92,7 +92,8 @@ def _alternatives(page: Attempt) -> Iterator[Approach]:
         yield approach._replace(keeps_rules=True)
     if page.sure < 2 and page.cost > DOUBTFUL / 4 and len(sheet.lines) != 1 and _may_be_one_line(sheet):
         yield approach._replace(is_one_line=True)
-    if not page.sure and page.cost > UNREAD_COST and len(sheet.pieces) <= FEW_PIECES:
+    is_bare = not page.sure and page.cost > UNREAD_COST and len(sheet.pieces) <= FEW_PIECES
+    if is_bare or page.cost > WORST_COST / 2:
         yield approach._replace(is_reversed=True)
 
 

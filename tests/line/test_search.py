@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from kb.features.model import CONTEXTS, DIRT, KINDS_OF_SYMBOL, OTHER, SPACE
 from kb.line.automata import END, Alphabet
 from kb.line.lattice import Span
-from kb.line.words import symbols_of
 from kb.line.search import NEGLIGIBLE, best_paths, weigh
+from kb.line.words import symbols_of
 
 ALPHABET = Alphabet(["0", "1", ".", OTHER, DIRT, SPACE])
 SPAN = Span(np.array([0, 0, 1, 1, 2]), np.array([1, 2, 2, 3, 3]))
