@@ -9,20 +9,26 @@ from kb.runtime.progress import show_progress
 if TYPE_CHECKING:
     from kb.api.classifier import GlyphClassifier
     from kb.api.explainer import explain
+    from kb.api.forms import draft_form
     from kb.api.knowledge_base import KnowledgeBase
     from kb.api.recognizer import Recognizer
+    from kb.api.saving import save_readings
+    from kb.forms.template import Form
     from kb.learn.correct import AddClass, Disable, Enable, SetRange
 
 __all__ = [
     "AddClass",
     "Disable",
     "Enable",
+    "Form",
     "GlyphClassifier",
     "KbError",
     "KnowledgeBase",
     "Recognizer",
     "SetRange",
+    "draft_form",
     "explain",
+    "save_readings",
     "show_progress",
 ]
 
@@ -31,6 +37,9 @@ _MODULES = {
     "GlyphClassifier": "api.classifier",
     "KnowledgeBase": "api.knowledge_base",
     "Recognizer": "api.recognizer",
+    "Form": "forms.template",
+    "draft_form": "api.forms",
+    "save_readings": "api.saving",
     "explain": "api.explainer",
 } | dict.fromkeys(("AddClass", "Disable", "Enable", "SetRange"), "learn.correct")
 

@@ -1,16 +1,21 @@
-"""Adapting a model to a folder of lines, and finding out what that gained."""
+"""Adapting a model to lines and their text, and finding out what that gained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from kb.api.form_scores import with_truths
 from kb.api.recognizer import Recognizer, transcribed
+from kb.api.references import FormReference, referred_form
 from kb.classify.evaluation import PageEvaluation
+from kb.datasets.truths import template_beside
 from kb.features.model import Model
+from kb.forms.template import Form
 from kb.image.crops import digest
 from kb.image.paper import resized
 from kb.learn.lines.adapt import adapted, check_transcripts, plain_text
@@ -18,6 +23,8 @@ from kb.learn.selection import check_queries, select_on_copies
 from kb.reading.batches import file_pages
 from kb.reading.options import Options
 from kb.runtime.errors import KbError
+from kb.runtime.progress import log
+from kb.runtime.text import printable
 from kb.store.database import Database
 from kb.store.queries import Query
 from kb.synthetic.lines import Transcript
@@ -39,28 +46,59 @@ class Adaptation:
     """The transcripts that were not believed or learned from, with what the new model reads there."""
 
 
-def adapt(
-    database: Database, source: str | Path, model: Model, queries: Sequence[Query], seed: int
-) -> Adaptation:
-    given = transcribed(source)
-    if len(given) > MOST_LINES:
+class Lesson(NamedTuple):
+    name: str
+    line: Transcript
+
+
+def lessons_in(source: str | Path, model: Model, form: FormReference = None) -> list[Lesson]:
+    """The lines of a folder with a labels.csv, or the fields of one with a truth.csv."""
+    if found := referred_form(form or template_beside(source)):
+        return list(islice(_fields(Path(source), model, found), MOST_LINES))
+    if len(given := transcribed(source)) > MOST_LINES:
         raise KbError(f"{source} has {len(given):,} lines, past the limit of {MOST_LINES:,}")
+    return [Lesson(path.name, _transcript(path, text)) for path, text in given]
+
+
+def _fields(folder: Path, model: Model, form: Form) -> Iterator[Lesson]:
+    for reading, truth in with_truths(partial(Recognizer(model).read_all, form=form), folder, form):
+        if reading.error:
+            log.warning("Leaving out a sheet: %s", printable(reading.error))
+        for name, field in (reading.fields or {}).items():
+            if truth.get(name) and field.writing is not None:
+                line = Transcript(field.writing, plain_text(truth[name]))
+                yield Lesson(f"{Path(reading.file or '').name}: {name}", line)
+
+
+def adapt(
+    database: Database, given: Sequence[Lesson], model: Model, queries: Sequence[Query], seed: int
+) -> Adaptation:
     # By content, so that neither order nor names matter, and no copy of a held-back line is learned from.
-    distinct = {digest(line.image): (page, line) for page in given for line in [_transcript(*page)]}
-    order = np.random.default_rng(seed).permutation(sorted(distinct))
-    pages, lines = [distinct[key][0] for key in order], [distinct[key][1] for key in order]
-    check_transcripts(model, [line.text for line in lines], [path.name for path, _ in pages])
+    distinct = {digest(lesson.line.image): lesson for lesson in given}
+    lessons = [distinct[key] for key in np.random.default_rng(seed).permutation(sorted(distinct))]
+    lines = [lesson.line for lesson in lessons]
+    check_transcripts(model, [line.text for line in lines], [lesson.name for lesson in lessons])
     check_queries(database, queries)
     held = min(MOST_HELD, max(FEWEST_HELD, int(HELD_BACK * len(lines))))
     new, doubted = adapted(model, lines[held:], held, partial(select_on_copies, database, queries), seed)
+    reader, unbelieved = (
+        Recognizer(new),
+        sorted((lessons[held + at] for at in doubted), key=lambda each: each.name),
+    )
+    before, after = _scored(Recognizer(model), lessons[:held]), _scored(reader, lessons[:held])
+    return Adaptation(new, before, after, _scored(reader, unbelieved) if unbelieved else None)
 
-    def scored(recognizer: Recognizer, some: Sequence[tuple[Path, str]]) -> PageEvaluation:
-        evaluation = recognizer.evaluate_texts(some)
-        return evaluation.with_signs() or evaluation
 
-    reader, unbelieved = Recognizer(new), sorted(pages[held + line] for line in doubted)
-    before, after = scored(Recognizer(model), pages[:held]), scored(reader, pages[:held])
-    return Adaptation(new, before, after, scored(reader, unbelieved) if unbelieved else None)
+def _scored(recognizer: Recognizer, lessons: Sequence[Lesson]) -> PageEvaluation:
+    readings = [recognizer.read(lesson.line.image) for lesson in lessons]
+    evaluation = PageEvaluation(
+        [lesson.line.text for lesson in lessons],
+        [plain_text(reading.text) for reading in readings],
+        recognizer.model.characters,
+        [lesson.name for lesson in lessons],
+        [reading.needs_review for reading in readings],
+    )
+    return evaluation.with_signs() or evaluation
 
 
 def _transcript(path: Path, text: str) -> Transcript:

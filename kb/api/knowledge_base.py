@@ -12,7 +12,7 @@ from kb.api.inputs import inputs_of
 from kb.api.matching import Matched
 from kb.api.questions import Questions
 from kb.api.recognizer import Recognizer
-from kb.api.references import ModelReference
+from kb.api.references import FormReference, ModelReference
 from kb.datasets.sources import Example, read_source, stream_source
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
@@ -120,19 +120,23 @@ class KnowledgeBase(Questions):
         name: str | None = None,
         queries: str | Path | None = None,
         seed: int = 0,
+        form: FormReference = None,
     ) -> "Adaptation":
         """Store a new model that reads lines like those of a folder with a labels.csv.
+
+        With a `form`, the folder holds its sheets and a truth.csv.
 
         >>> adaptation = knowledge.adapt("cheques")
         >>> adaptation.after.right - adaptation.before.right
         """
-        from kb.api.adapting import adapt
+        from kb.api.adapting import adapt, lessons_in
 
         if name is None:
             name = models.unique_name(self.database, f"{Path(source).resolve().stem[:40]}-adapted")
         models.check_new_name(self.database, name)
         selection = own_queries("train/lines") if queries is None else queries_in(Path(queries))
-        made = adapt(self.database, source, self.model(model), selection, seed)
+        old = self.model(model)
+        made = adapt(self.database, lessons_in(source, old, form), old, selection, seed)
         return replace(made, model=self.import_model(made.model, name))
 
     def _lender(self, reference: ModelReference) -> Model:

@@ -27,6 +27,8 @@ from kb.runtime.processes import in_processes
 from kb.runtime.progress import progress
 
 if TYPE_CHECKING:
+    from kb.api.form_scores import FormEvaluation
+    from kb.forms.template import Form
     from kb.line.scoring import Scorer
 
 
@@ -142,6 +144,14 @@ class Recognizer:
         """Read the pages of a folder whose labels.csv has a `text` column, and compare with those texts."""
         return self.evaluate_texts(transcribed(source))
 
+    def evaluate_form(self, folder: str | Path, form: "str | Path | Form") -> "FormEvaluation":
+        """Read the sheets that a folder's truth.csv names, and compare them with it, field by field."""
+        from kb.api.form_scores import evaluate_form
+        from kb.forms.template import Form
+
+        found = Form.load(form)
+        return evaluate_form(partial(self.read_all, form=found, images=False), Path(folder), found)
+
     def evaluate_texts(self, pages: Sequence[tuple[Path, str]]) -> PageEvaluation:
         """As `evaluate_pages`, for files and their texts."""
         found: dict[str | None, list[tuple[str, bool]]] = {str(path): [] for path, _ in pages}
@@ -155,7 +165,7 @@ class Recognizer:
         return PageEvaluation(
             [text for _, text in pages],
             ["|".join(own) for own in texts],
-            "".join(label for label in self.model.labels if len(label) == 1),
+            self.model.characters,
             [path.name for path, _ in pages],
             [any(own) for own in flags],
         )
@@ -244,7 +254,7 @@ def _placed(reading: Reading, page: Page, with_image: bool) -> Reading:
     rows, columns = page.image.shape
     size = page.size or (columns, rows)
     if reading.fields and not with_image:
-        fields = {name: replace(each, picture=None) for name, each in reading.fields.items()}
+        fields = {name: replace(each, picture=None, writing=None) for name, each in reading.fields.items()}
         reading = replace(reading, fields=fields, aligned=None)
     return replace(
         rescaled(reading, size[0] / columns, size[1] / rows),

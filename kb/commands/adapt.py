@@ -3,32 +3,39 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import ForceOption, ModelOption, NameOption, OutOption, QueriesOption, SeedOption
+from kb.commands.options import (
+    ForceOption,
+    FormOption,
+    ModelOption,
+    NameOption,
+    OutOption,
+    QueriesOption,
+    SeedOption,
+)
 from kb.commands.printing import print_grid
 
 
 def adapt(
     source: Annotated[
-        Path, typer.Argument(help="A folder of lines, whose labels.csv has `file` and `text`.")
+        Path, typer.Argument(help="A folder of lines with a labels.csv, or of forms with a truth.csv.")
     ],
     model: ModelOption = None,
     name: NameOption = None,
     out: OutOption = None,
     queries: QueriesOption = None,
     seed: SeedOption = 0,
+    form: FormOption = None,
     force: ForceOption = False,
 ) -> None:
     """Make a new model that reads your own lines better, from their texts alone."""
     from kb import KnowledgeBase
     from kb.api.inputs import inputs_of
-    from kb.api.recognizer import transcribed
     from kb.features.model_file import save_model
     from kb.runtime.outputs import Outputs
 
-    Outputs(inputs_of(model, source, queries), force).check(out)
-    transcribed(source)
+    Outputs(inputs_of(model, source, queries, form), force).check(out)
     with KnowledgeBase.open() as knowledge:
-        made = knowledge.adapt(source, model, name, queries, seed)
+        made = knowledge.adapt(source, model, name, queries, seed, form)
     if out:
         save_model(made.model, out, force)
     print(f"Stored as {made.model.name}" + f", and wrote {out}" * bool(out))

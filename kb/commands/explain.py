@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kb.commands.options import ForceOption, ModelOption, SingleOption
+from kb.commands.options import ForceOption, FormOption, ModelOption, SingleOption
 from kb.commands.recognize import parsed_region
 from kb.runtime.errors import UsageError
 from kb.runtime.text import printable
@@ -30,6 +30,8 @@ def explain(
     glyph: Annotated[
         str | None, typer.Option(metavar="KEY", help="In place of an image: a stored glyph's key or source.")
     ] = None,
+    form: FormOption = None,
+    field: Annotated[str | None, typer.Option(metavar="NAME", help="Only this field of the form.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each glyph.")] = False,
     details: Annotated[
         bool,
@@ -48,11 +50,11 @@ def explain(
         Outputs(inputs_of(model, image), force).check(out)
     if image and not glyph:
         explanation = kb.explain(
-            image, model, page, at, single, [parsed_region(each) for each in region or ()]
+            image, model, page, at, single, [parsed_region(each) for each in region or ()], form, field
         )
     elif glyph and not image:
-        if region or page > 1 or at is not None:
-            raise UsageError("--page, --at and --region choose within an IMAGE, not a stored glyph")
+        if region or page > 1 or at is not None or form or field:
+            raise UsageError("--page, --at, --region and --form choose within an IMAGE, not a stored glyph")
         with kb.KnowledgeBase.open() as knowledge:
             explanation = knowledge.explain(glyph, model)
     else:

@@ -22,6 +22,9 @@ ModelOption = Annotated[
 FormatOption = Annotated[
     TableFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
 ]
+FormOption = Annotated[
+    Path | None, typer.Option("--form", metavar="FORM.toml", help="Each page is a sheet of this form.")
+]
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Replace a file that kb did not write, or that was edited since.")
 ]

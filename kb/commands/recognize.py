@@ -1,6 +1,4 @@
-import json
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
@@ -8,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kb.commands.options import ForceOption, ModelOption, SchedulerOption, SingleOption
+from kb.commands.options import ForceOption, FormOption, ModelOption, SchedulerOption, SingleOption
 from kb.commands.printing import printable
 from kb.runtime.errors import UsageError
 from kb.runtime.progress import log, progress
-from kb.runtime.spreadsheet import write_rows
 
 if TYPE_CHECKING:
     from kb.reading.options import Region
@@ -32,6 +29,7 @@ class ReadingFormat(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     TSV = "tsv"
+    XLSX = "xlsx"
 
 
 def recognize(
@@ -43,7 +41,16 @@ def recognize(
     engine: Annotated[
         EngineName, typer.Option(help="Where classes are matched. Both give the same result.")
     ] = EngineName.MEMORY,
-    form: Annotated[ReadingFormat, typer.Option("--format", case_sensitive=False)] = ReadingFormat.TEXT,
+    form: FormOption = None,
+    style: Annotated[
+        ReadingFormat | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="Default: as --out is named, csv for a form, or text."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the results here. xlsx needs it.")
+    ] = None,
     region: Annotated[
         list[str] | None,
         typer.Option(metavar="X,Y,W,H", help="A part to read, in fractions of the page. Repeatable."),
@@ -65,21 +72,28 @@ def recognize(
 ) -> None:
     """Read the numbers in images."""
     from kb import Recognizer
-    from kb.api.references import model_outside_store
+    from kb.api.references import model_outside_store, referred_form
     from kb.image.stacks import is_stack_file
     from kb.reading.batches import image_files
+    from kb.reading.export import Take, format_of, printer, saving
     from kb.reading.options import Options
     from kb.reading.overlay_folder import OverlayFolder
     from kb.reading.review import Review
     from kb.runtime.outputs import Outputs
 
-    options = Options(single, tuple(map(parsed_region, region or ())), min_confidence)
+    options = Options(single, tuple(map(parsed_region, region or ())), min_confidence, referred_form(form))
+    names = [field.name for field in options.form.fields] if options.form else None
+    chosen = format_of(out, style) if out else style or ("csv" if form else "text")
+    if chosen == ReadingFormat.XLSX and not out:
+        raise UsageError("a workbook is a file; name it with --out FILE.xlsx")
     if review and review.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--review takes the name of an .html file to write; got {review}")
-    outputs = Outputs([*paths, model], force)
-    outputs.check(review)
-    tally = Review(with_pictures=review is not None)
-    takers = [_printer(form, name_files=len(paths) > 1 or paths[0].is_dir()), tally.add]
+    outputs = Outputs([*paths, model, *(options.form.files if options.form else ())], force)
+    outputs.check(review, out)
+    tally = Review(review is not None, "field" if form else "number")
+    takers: list[Take] = [_say_error, tally.add]
+    if not out:
+        takers.append(printer(sys.stdout, chosen, names, len(paths) > 1 or paths[0].is_dir()))
     if overlay:
         overlays = OverlayFolder(overlay, outputs)
         overlays.check(image_files(paths))
@@ -102,8 +116,11 @@ def recognize(
         is_stack = paths[0].is_file() and is_stack_file(paths[0])
         files = sum(1 for _ in image_files(paths, skip))
         advance = stack.enter_context(progress("Reading", None if is_stack else files))
-        images = bool(overlay or review)
-        for reading in recognizer.read_all(paths, single, options.regions, min_confidence, scheduler, images):
+        takers += [stack.enter_context(saving(out, chosen, names, outputs))] if out else []
+        images = bool(overlay or review or chosen == ReadingFormat.XLSX)
+        for reading in recognizer.read_all(
+            paths, single, options.regions, min_confidence, scheduler, images, options.form
+        ):
             for take in takers:
                 take(reading)
             advance(is_stack or reading.page == 1)
@@ -114,34 +131,14 @@ def recognize(
         raise typer.Exit(1)
 
 
+def _say_error(reading: "Reading") -> None:
+    if reading.error:
+        log.error("kb: %s", printable(reading.error))
+
+
 def parsed_region(text: str) -> "Region":
     try:
         x, y, width, height = map(float, text.split(","))
     except ValueError as error:
         raise UsageError(f"a region is four fractions, such as 0,0.5,1,0.5; got {text!r}") from error
     return x, y, width, height
-
-
-def _printer(form: ReadingFormat, name_files: bool) -> Callable[["Reading"], None]:
-    from kb.reading.tables import CSV_COLUMNS, TSV_COLUMNS, csv_rows, tsv_rows
-
-    pages = 0
-
-    def show(reading: "Reading") -> None:
-        nonlocal pages
-        pages += 1
-        if reading.error:
-            log.error("kb: %s", printable(reading.error))
-        if form is ReadingFormat.JSONL:
-            print(json.dumps(reading.to_json()))
-        elif form is ReadingFormat.CSV:
-            write_rows(sys.stdout, [*[CSV_COLUMNS] * (pages == 1), *csv_rows(reading)])
-        elif form is ReadingFormat.TSV:
-            write_rows(sys.stdout, [*[TSV_COLUMNS] * (pages == 1), *tsv_rows(reading, pages)], "\t")
-        elif name_files or not reading.error:
-            for line in printable(reading.text).split("\n"):
-                print(f"{printable(str(reading.file))}\t" * name_files + line)
-        if name_files:
-            sys.stdout.flush()
-
-    return show

@@ -14,6 +14,7 @@ from kb.datasets.wrappings import is_table_file, labels_table, unwrapped, visibl
 from kb.image.crops import Crop, single_crop, single_crops
 from kb.image.images import image_files_in, load_pages
 from kb.image.stacks import PART, Stack, at_full_scale, is_stack_file, read_stack
+from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError
 from kb.runtime.files import download
 from kb.runtime.folders import PACKAGE_DATA, cache_folder
@@ -214,3 +215,11 @@ def _listed_files(table: Path) -> tuple[str, list[tuple[str, str]]]:
                 f"{table}, line {line}: {written} is labelled both {labels[found[0]]!r} and {label!r}"
             )
     return heading, sorted(labels.items())
+
+
+def crops_by_label(examples: Iterable[Example]) -> dict[str, list[Array]]:
+    crops: dict[str, list[Array]] = {}
+    for example in examples:
+        if not example.crop.is_blank:
+            crops.setdefault(str(example.label), []).append(example.crop.pixels)
+    return crops

@@ -188,6 +188,11 @@ class Model:
         ):
             raise ValueError("a portrait names a label or a class that the model does not have")
 
+    @property
+    def characters(self) -> str:
+        """The labels that can stand in a line's text."""
+        return "".join(label for label in self.labels if len(label) == 1)
+
     @cached_property
     def vocabulary(self) -> tuple[Part, ...]:
         """The part types of its classes and its refusal's. A model of free ranges has none."""

@@ -18,13 +18,17 @@ KEY_POINTS, DISTINCT, FEWEST_MATCHES = 3000, 0.85, 8
 """A match counts if it is nearer than this share of the next best."""
 ASTRAY = 0.008
 """The share of a photo's longer side by which bending may move a point."""
-LIKENESS = 0.45
-"""The correlation at which a tile is found."""
-STIFFNESS = 0.003
+NEIGHBOURHOOD, STRAYING = 0.8, 0.02
+"""In knots, and the correlation that a tile pays for each square pixel by which it leaves its neighbours."""
+STIFFNESS = 0.04
 """What a bend pays for each knot that it moves."""
 _SATURATED = (255 * np.tanh(np.arange(256) / 40)).astype(np.uint8)
 COARSE = 16
 """Pixels between the points at which a warp is worked out."""
+
+
+Tile = tuple[tuple[int, int], Array, Array]
+"""Its corner, its print, and how well that fixes each direction."""
 
 
 class Pass(NamedTuple):
@@ -36,7 +40,7 @@ class Pass(NamedTuple):
     """Of its bend, along the longer side."""
 
 
-PASSES = Pass(8, 40, 9, 2), Pass(4, 48, 6, 4), Pass(4, 32, 3, 8), Pass(2, 40, 3, 13)
+PASSES = Pass(8, 40, 7, 2), Pass(4, 40, 5, 5), Pass(2, 40, 4, 11)
 
 
 class Warp(NamedTuple):
@@ -72,7 +76,7 @@ class Warp(NamedTuple):
         own = full[zoom // 2 :, zoom // 2 :][: shape[0] // shrink, : shape[1] // shrink]
         return cv2.remap(
             photo, own, None, cv2.INTER_LINEAR if shrink > 1 else cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
-        )  # type: ignore[call-overload]
+        )
 
 
 def _slopes(places: Array) -> Array:
@@ -89,11 +93,14 @@ class Aligner:
     def warps(self, photo: Array) -> Iterator[Warp]:
         """Guesses, of which the later take longer."""
         for detector in (cv2.ORB.create(KEY_POINTS, fastThreshold=12), cv2.SIFT.create(KEY_POINTS)):
-            if (perspective := self._perspective(photo, detector)) is not None:
+            if (perspective := self._perspective(photo, detector)) is None:
+                continue
+            # Faint print is lost at the coarsest size, where writing can then lead the bend astray.
+            for first in (0, 1):
                 warp = Warp(
                     perspective, np.zeros((*(side // COARSE + 3 for side in self.shape), 2), np.float32)
                 )
-                for each, tiles in zip(PASSES, self._tiles, strict=True):
+                for each, tiles in zip(PASSES[first:], self._tiles[first:], strict=True):
                     warp = self._bent(warp, photo, each, tiles)
                 yield warp
 
@@ -114,9 +121,9 @@ class Aligner:
         return perspective if perspective is not None and _is_a_view(perspective, self.shape) else None
 
     @cached_property
-    def _tiles(self) -> list[list[tuple[int, int, Array, Array]]]:
-        """For each pass, each tile with print: its corner, its ink, and how well it fixes each direction."""
-        found: list[list[tuple[int, int, Array, Array]]] = []
+    def _tiles(self) -> list[list[Tile]]:
+        """For each pass, the tiles that have print."""
+        found: list[list[Tile]] = []
         for shrink, side, _, _ in PASSES:
             ink = _small_ink(
                 cv2.resize(self._grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA),
@@ -128,30 +135,24 @@ class Aligner:
                     tile = ink[y : y + side, x : x + side]
                     if np.count_nonzero(tile[3:-3, 3:-3] > 0.15 * ink.max()) > side / 2:
                         slopes = np.array(np.gradient(tile.astype(float))[::-1]).reshape(2, -1)
-                        found[-1].append((x, y, tile, slopes @ slopes.T / np.sum(slopes**2)))
+                        found[-1].append(((x, y), tile, slopes @ slopes.T / np.sum(slopes**2)))
         return found
 
-    def _bent(self, warp: Warp, photo: Array, own: Pass, tiles: list[tuple[int, int, Array, Array]]) -> Warp:
+    def _bent(self, warp: Warp, photo: Array, own: Pass, tiles: list[Tile]) -> Warp:
         shrink, side, reach, knots = own
-        ink = bordered(_small_ink(warp.applied(photo, self.shape, shrink), shrink), reach + 1)
-        places, moves, firmness = [], [], []
-        for x, y, tile, fixes in tiles:
-            window = ink[y + 1 : y + 1 + side + 2 * reach, x + 1 : x + 1 + side + 2 * reach]
-            fit = cv2.matchTemplate(window, tile, cv2.TM_CCOEFF_NORMED)
-            _, likeness, _, (across, down) = cv2.minMaxLoc(fit)
-            if likeness > LIKENESS:
-                places.append((x + side / 2, y + side / 2))
-                moves.append((_peak(fit[down], across) - reach, _peak(fit[:, across], down) - reach))
-                firmness.append(fixes @ fixes * likeness**4)
-        if not places:
+        ink = bordered(_small_ink(warp.applied(photo, self.shape, shrink), shrink), reach)
+        if not tiles:
             return warp
-        spacing = max(self.shape) / knots
-        bend = _smooth(
-            shrink * np.array(places) / spacing,
-            np.array(moves),
-            np.array(firmness),
-            np.array(self.shape) / spacing,
+        corners, prints, fixes = zip(*tiles, strict=True)
+        windows = (ink[y : y + side + 2 * reach, x : x + side + 2 * reach] for x, y in corners)
+        fits = np.array(
+            [cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in zip(windows, prints, strict=True)]
         )
+        spacing = max(self.shape) / knots
+        places = shrink * (np.array(corners) + side / 2) / spacing
+        moves, likeness = _agreed(fits, places)
+        firmness = np.array(fixes) @ np.array(fixes) * likeness[:, None, None] ** 2
+        bend = _smooth(places, moves - reach, firmness, np.array(self.shape) / spacing)
         rows, columns = (
             _bumps(COARSE * np.arange(count) / spacing, size)
             for count, size in zip(warp.bend.shape, bend.shape[1:], strict=False)
@@ -184,12 +185,27 @@ def _is_a_view(perspective: Array, shape: tuple[int, ...]) -> bool:
     )
 
 
+def _agreed(fits: Array, places: Array) -> tuple[Array, Array]:
+    """Each tile's best move, and its correlation. Its neighbours tell the print's peak from the writing's."""
+    pulls = np.exp(-np.sum((places[:, None] - places) ** 2, axis=2) / NEIGHBOURHOOD**2)
+    pooled, steps = pulls @ fits.clip(0).reshape(len(fits), -1), np.arange(fits.shape[1])
+    downs, acrosses = np.divmod(pooled.argmax(axis=1), fits.shape[1])
+    apart = (steps[:, None] - downs[:, None, None]) ** 2 + (steps - acrosses[:, None, None]) ** 2
+    best = zip(
+        fits,
+        *np.divmod((fits - STRAYING * apart).reshape(len(fits), -1).argmax(axis=1), len(steps)),
+        strict=True,
+    )
+    found = np.array([(_peak(fit[y], x), _peak(fit[:, x], y), max(0, fit[y, x])) for fit, y, x in best])
+    return found[:, :2], found[:, 2]
+
+
 def _peak(values: Array, at: int) -> float:
     """Between pixels, by a parabola."""
     if not 0 < at < len(values) - 1:
         return at
     before, top, after = values[at - 1 : at + 2].tolist()
-    return at + (after - before) / max(1e-6, 2 * (2 * top - before - after))
+    return at + max(-0.5, min(0.5, (after - before) / max(1e-6, 2 * (2 * top - before - after))))
 
 
 def _bumps(places: Array, count: int) -> Array:

@@ -125,7 +125,7 @@ def _named(layout: Layout, flags: Sequence[bool]) -> str:
     return ", ".join(names[:NAMED]) + f" and {len(names) - NAMED} more" * (len(names) > NAMED)
 
 
-def _corners(box: Box) -> Array:
+def _corners(box: Sequence[int]) -> Array:
     x, y, width, height = box
     return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float32)
 

@@ -13,6 +13,8 @@ from kb.line.expected import ANY_GLYPH, UNLIMITED, Expectation, Run, Shape
 TICK, YES, NO = "tick", "yes", "no"
 CENTURY_TURNS = 69
 """A year of two digits from here on is in the 1900s, as in POSIX."""
+EXACT_DIGITS = 15
+"""That a spreadsheet keeps of a number."""
 LEAP_YEAR = 2000
 """For a date with no year."""
 
@@ -43,6 +45,16 @@ def _numbers(text: str, marks: str = "") -> list[Decimal]:
     return list(dict.fromkeys(found))
 
 
+def number_in(text: str, kind: str | None) -> Decimal | None:
+    """For a spreadsheet. None if a number would lose something of the text, or could be the wrong one."""
+    if kind not in (None, "integer", "decimal") or sum(map(str.isdigit, text)) > EXACT_DIGITS:
+        return None
+    if kind is None and re.match(r"\+|-?0\d", text):
+        return None
+    found = _numbers(text, "" if kind == "integer" else ".,")
+    return found[0] if len(found) == 1 or (found and "," not in text) else None
+
+
 def _orders(text: str) -> Iterator[tuple[str, str, str]]:
     """Year, month and day."""
     if parts := re.fullmatch(r"(\d+)([-./])(\d+)(?:\2(\d+))?\.?", text, re.ASCII):
@@ -69,8 +81,9 @@ def _dates(text: str) -> list[date]:
 
 def _times(text: str) -> list[time]:
     if parts := re.fullmatch(r"(\d\d?)[:.]?(\d\d)(?:[:.](\d\d))?", text, re.ASCII):
+        hour, minute, second = map(int, parts.groups("0"))
         with suppress(ValueError):
-            return [time.max if parts[0] in ("24:00", "24.00") else time(*map(int, parts.groups("0")))]
+            return [time.max if (hour, minute, second) == (24, 0, 0) else time(hour, minute, second)]
     return []
 
 

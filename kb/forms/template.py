@@ -23,7 +23,7 @@ MOST_FIELDS, MOST_CELLS, MOST_CHOICES, LONGEST_TEXT = 2000, 64, 1000, 200
 LARGEST_FILE = 2_000_000
 """Bytes."""
 SMALLEST_SIDE = 4
-RESERVED = ("file", "page", "to_check")
+RESERVED = ("file", "page", "to_check", "checked_by_a_person")
 """Columns of the output."""
 KEYS = tuple(each.name for each in fields(Field) if each.name != "name")
 ORDERED = tuple(name for name in KINDS if name not in ("text", TICK))
@@ -113,14 +113,14 @@ def fields_of(template: Mapping[str, Any], size: tuple[int, int], name: str) -> 
         try:
             found.append(field := _field(key, table, size))
             for other in found[:-1]:
-                if _overlap(field.box, other.box) > 0.5:
+                if overlap(field.box, other.box) > 0.5:
                     raise ValueError(f"its box lies over that of {other.name!r}")
         except ValueError as error:
             raise KbError(f"{name}, field {key!r}: {error}") from error
     return tuple(found)
 
 
-def _overlap(one: Box, other: Box) -> float:
+def overlap(one: Box, other: Box) -> float:
     """As a share of the smaller."""
     if (width := min(one[0] + one[2], other[0] + other[2]) - max(one[0], other[0])) <= 0:
         return 0.0

@@ -45,7 +45,7 @@ def grown(box: Box, margin: int) -> Box:
     return box[0] - margin, box[1] - margin, box[2] + 2 * margin, box[3] + 2 * margin
 
 
-def window(box: Box) -> tuple[slice, slice]:
+def window(box: Sequence[int]) -> tuple[slice, slice]:
     """The rows and columns of a box, which may pass an image's edges."""
     x, y, width, height = box
     return slice(max(0, y), max(0, y + height)), slice(max(0, x), max(0, x + width))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,9 @@ from kb.insight.line_account import LineAccount
 from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation, title
 from kb.insight.terminal import explanation_text
 from kb.reading.reading import GlyphReading, Number
-from kb.runtime.errors import UsageError
+from kb.runtime.errors import KbError, UsageError
 from kb.runtime.outputs import Outputs
+from kb.runtime.text import printable
 
 if TYPE_CHECKING:
     from kb.insight.pages import Page
@@ -73,6 +75,8 @@ class _Shown(ABC):
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write a `.png`, `.svg` or `.html` file. With `force`, it may replace one that is not our output."""
         form = file_form(path)
+        if not len(self):
+            raise KbError(f"there is nothing to draw: {self}")
         if form in ("html", "htm"):
             self.page().save(path, force)
         else:
@@ -124,8 +128,14 @@ class Explanation(Presentation, _Shown):
 class Explanations(_Shown):
     """Of a page's glyphs, in reading order. Each is worked out when it is first wanted."""
 
-    def __init__(self, explanations: Sequence[Explanation], inputs: tuple[Path, ...] = ()) -> None:
-        self._explanations, self._inputs = explanations, inputs
+    def __init__(
+        self, explanations: Sequence[Explanation], inputs: tuple[Path, ...] = (), verdict: str = ""
+    ) -> None:
+        """A field of a form has a `verdict`, which is all there is to say of one with no glyphs."""
+        self._explanations, self._inputs, self.verdict = explanations, inputs, verdict
+
+    def texts(self, width: int = 100, details: bool = False) -> Iterator[str]:
+        return chain([printable(self.verdict)] if self.verdict else [], super().texts(width, details))
 
     @property
     def _each(self) -> Sequence[Explanation]:

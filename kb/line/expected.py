@@ -15,6 +15,7 @@ from kb.line.scoring import Scorer
 from kb.line.search import HOPELESS, NEGLIGIBLE, Step, best_paths, weigh
 from kb.line.strip import HEIGHT, STROKES
 from kb.line.words import Solved, Word, marks_of, symbols_of
+from kb.runtime.compiled import Array
 
 ANY_GLYPH = "d"
 UNLIMITED = -1
@@ -106,23 +107,30 @@ def value_of(solved: Solved, scorer: Scorer, expectation: Expectation) -> Value:
     scores[:, alphabet.space] = -np.inf
     free = weigh(span, scores, alphabet.anything, follows, NEGLIGIBLE)
     shaped = weigh(span, scores, fitting, follows, HOPELESS)
+
+    def share_of(own: Array, automaton: Automaton) -> float:
+        return math.exp(min(0.0, weigh(span, own, automaton, follows, HOPELESS).total - free.total))
+
     near = np.where(scores > scores.max(axis=1, keepdims=True) - FAINT, scores, -np.inf)
     in_shape = math.exp(min(0.0, shaped.total - free.total))
     paths = best_paths(span, near, fitting, follows, TEXTS)
     if in_shape < 1 - MISSHAPEN or not paths:
         paths += best_paths(span, near, alphabet.anything, follows, 2)
     found = {tuple(symbols_of(path, alphabet)): path for path in reversed(paths)}
+    # Every text with some other mark in it means the same: that there is no value to read.
+    for text in [text for text in reversed(found) if alphabet.other in text][1:]:
+        del found[text]
     shares, weights, total = {}, {}, in_shape + MISSHAPEN * (1 - in_shape)
     for text in found:
-        spelt = weigh(span, scores, alphabet.spelling(text), follows, HOPELESS)
-        shares[text] = share = math.exp(min(0.0, spelt.total - free.total))
         counted = prior = 1.0 if accepts(fitting, text) else MISSHAPEN
-        if set(text) == {alphabet.other}:
-            prior = STRUCK
-        elif counted == 1 and expectation.objection(alphabet.text(text)):
-            prior = OBJECTED
+        if alphabet.other in text:
+            legible = np.where(np.arange(scores.shape[1]) == alphabet.other, -np.inf, scores)
+            share, prior = 1 - share_of(legible, alphabet.anything), STRUCK
+        else:
+            shares[text] = share = share_of(scores, alphabet.spelling(text))
+            prior = OBJECTED if counted == 1 and expectation.objection(alphabet.text(text)) else prior
         weights[text], total = prior * share, total + (prior - counted) * share
-    ranked = sorted(found, key=lambda text: (shares[text] < PLAIN, -weights[text]))
+    ranked = sorted(found, key=lambda text: (shares.get(text, 0) < PLAIN, -weights[text]))
     if not ranked:
         return Value(Word([], 0.0, None), "", False)
     best, *others = ranked

@@ -153,11 +153,11 @@ def _grid(level: list[Border], upright: list[Border], ink: Ink) -> Grid | None:
         if worth[way].min() >= LEAST_CROSSED:
             break
         del (level, upright)[way][int(worth[way].argmin())]
-    rows, columns = (
+    sides = (
         _with_open_sides(level, upright, corners[..., 1].T),
         _with_open_sides(upright, level, corners[..., 0]),
     )
-    (level, ends), (upright, beside) = rows, columns
+    (level, ends), (upright, beside) = sides
     if len(level) < 3 or len(level) * len(upright) > MOST_CELLS:
         return None
     is_inked = cv2.dilate(above(ink.pixels, ink.floor / 2), np.ones((5, 5), np.uint8))

@@ -41,12 +41,17 @@ def _slope(xs: Array, ys: Array, heights: Array) -> float:
     return median(slopes) * len(slopes) / (len(slopes) + 2) if len(slopes) > 2 else 0.0
 
 
-def rows_of(groups: Sequence[Sequence[Box]], rules: Sequence[Straight] = ()) -> list[list[int]]:
+def rows_of(
+    groups: Sequence[Sequence[Box]], rules: Sequence[Straight] = (), is_level: bool = False
+) -> list[list[int]]:
     """The positions of groups of marks, row by row. From the left, each joins the row it fits best."""
     if len(groups) < 2:
         return [[0]] * len(groups)
     ends = np.cumsum([len(group) for group in groups])[:-1]
-    tops, bottoms = (np.split(each, ends) for each in levelled([b for group in groups for b in group], rules))
+    boxes = [box for group in groups for box in group]
+    tops, bottoms = (
+        np.split(each, ends) for each in (corners(boxes)[1::2] if is_level else levelled(boxes, rules))
+    )
     rows: list[list[int]] = []
     bands, middles = np.zeros((len(groups), 2)), []
     for index in sorted(range(len(groups)), key=lambda each: groups[each][0][0]):

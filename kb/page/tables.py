@@ -64,11 +64,9 @@ def _owners(grid: Grid, ruled: Ink) -> Array:
     """Each pixel's cell. One with no border on its left belongs to its neighbour there."""
     owners = np.full(ruled.pixels.shape, NOBODY, np.int16)
     for cell, (row, column) in enumerate(np.ndindex(grid.shape)):
-        ys = np.linspace(*grid.corners[row : row + 2, column, 1], 12)[1:-1]
+        ys = np.linspace(grid.corners[row, column, 1], grid.corners[row + 1, column, 1], 12)[1:-1]
         xs = (grid.upright[column].at(ys)[:, None] + np.arange(-4, 6)).astype(int)
-        levels = ruled.pixels[
-            ys.astype(int).clip(0, len(owners) - 1)[:, None], xs.clip(0, owners.shape[1] - 1)
-        ]
+        levels = ruled.pixels[ys.astype(int).clip(0, len(owners) - 1)[:, None], xs.clip(0, len(owners.T) - 1)]
         if not column or np.mean(levels.max(axis=1) > ruled.floor / 2) > DRAWN:
             owner = cell
         cv2.fillConvexPoly(owners, np.rint(grid.outline(row, column)).astype(np.int32), (owner,))

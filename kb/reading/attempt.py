@@ -46,9 +46,16 @@ class Attempt:
         self._marks = [mark for words, _ in lines for word in words for mark in word.marks]
 
     def _words(self, solved: Solved, is_cell: bool) -> list[Word]:
-        if is_cell and (value := value_of(solved, self._scorer, CELL)).fits and " " not in value.text:
-            return [value.word]
-        return list(words_of(solved, self._scorer))
+        """Cells hold headings too, so only one that reads as no letter is expected to hold a number."""
+        words = list(words_of(solved, self._scorer))
+        if (
+            is_cell
+            and len(words) == 1
+            and all(mark.symbol != self._scorer.alphabet.other for mark in words[0].marks)
+        ):
+            value = value_of(solved, self._scorer, CELL)
+            return [value.word] if value.fits else words
+        return words
 
     def _is_glyph(self, mark: Mark) -> bool:
         """As against a sign or some other mark."""

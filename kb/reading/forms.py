@@ -1,8 +1,7 @@
 """Reading the fields of a filled form."""
 
 from dataclasses import replace
-
-import numpy as np
+from itertools import islice
 
 from kb.features.model import OTHER
 from kb.forms.fields import Field
@@ -11,12 +10,14 @@ from kb.forms.kinds import NO, TICK, YES
 from kb.forms.template import Form
 from kb.forms.ticks import tick_in
 from kb.image.crops import enclosing, grown, window
+from kb.image.paper import bordered
 from kb.image.ranks import median
 from kb.line.expected import Value, value_of
 from kb.line.reader import solve_lines
 from kb.line.scoring import Scorer
 from kb.line.strip import Setting
 from kb.page.cells import CONTESTED, line_in
+from kb.page.pieces import merged
 from kb.reading.marks import glyphs_of, number_of
 from kb.reading.reading import FieldReading, Number, Reading
 from kb.runtime.compiled import Array
@@ -30,32 +31,31 @@ def read_form(grey: Array, scorer: Scorer, form: Form, min_confidence: float) ->
     values = _values(sheet, scorer)
     glyphs = iter(glyphs_of([mark for value in values.values() for mark in value.word.marks], scorer))
     fields, numbers, turned = {}, list[Number](), sheet.turned
-    for at, (field, box) in enumerate(zip(form.fields, sheet.layout.boxes, strict=True)):
-        pieces, value, number = sheet.pieces.get(at, []), values.get(at), None
+    for at, field in enumerate(form.fields):
+        value, number = values.get(at), None
         if value and value.word.marks:
-            own = [
-                replace(glyph, box=sheet.in_photo(glyph.box), turns=turned // 90)
-                for _, glyph in zip(value.word.marks, glyphs, strict=False)
-            ]
-            number = number_of(value.word, own, min_confidence, len(numbers) + 1, 1)
-            numbers.append(number)
-        if field.type == TICK:
-            text, chance = tick_in(box, pieces)
-            second: str | None = NO if text == YES else YES
-        else:
-            text, chance, second = _written(field, value, number)
-        chance *= CONTESTED if at in sheet.contested else 1
-        around = grown(enclosing([box, *(piece.box for piece in pieces)]), MARGIN)
-        problem = field.objection(text) or (
-            "is not written as expected" if value and not value.fits else None
-        )
-        picture = np.array(sheet.grey[window(around)])
-        fields[field.name] = FieldReading(
-            text, round(chance, 4), sheet.in_photo(box), field.type, problem, second, number, box, picture
-        )
-    glyphs_read = tuple(glyph for number in numbers for glyph in number.glyphs)
-    return Reading(
-        glyphs=glyphs_read, numbers=tuple(numbers), turned=turned, fields=fields, aligned=sheet.grey
+            own = islice(glyphs, len(value.word.marks))
+            placed = [replace(glyph, box=sheet.in_photo(glyph.box), turns=turned // 90) for glyph in own]
+            numbers.append(number := number_of(value.word, placed, min_confidence, len(numbers) + 1, 1))
+        fields[field.name] = _field_reading(sheet, at, value, number)
+    read = tuple(glyph for number in numbers for glyph in number.glyphs)
+    return Reading(glyphs=read, numbers=tuple(numbers), turned=turned, fields=fields, aligned=sheet.grey)
+
+
+def _field_reading(sheet: Filled, at: int, value: Value | None, number: Number | None) -> FieldReading:
+    field, box, pieces = sheet.layout.form.fields[at], sheet.layout.boxes[at], sheet.pieces.get(at, [])
+    second: str | None
+    if field.type == TICK:
+        text, chance = tick_in(box, pieces)
+        second, writing = NO if text == YES else YES, None
+    else:
+        text, chance, second = _written(field, value, number)
+        writing = 255 - bordered(merged(pieces).pixels, MARGIN) if pieces else None
+    chance = round(chance * (CONTESTED if at in sheet.contested else 1), 4)
+    problem = field.objection(text) or ("is not written in a usual way" if value and not value.fits else None)
+    picture = sheet.grey[window(grown(enclosing([box, *(piece.box for piece in pieces)]), MARGIN))].copy()
+    return FieldReading(
+        text, chance, sheet.in_photo(box), field.type, problem, second, number, box, picture, writing
     )
 
 

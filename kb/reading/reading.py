@@ -1,7 +1,7 @@
 """What recognition returns: a reading of each page, down to the evidence for each glyph."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
@@ -76,7 +76,7 @@ class Number:
     column: int
     text: str
     box: Box
-    glyphs: tuple[GlyphReading, ...]
+    glyphs: tuple[GlyphReading, ...] = field(hash=False)
     confidence: float
     """The chance that its whole text is right. It is 0 with a refused mark."""
     second: str | None = None
@@ -93,6 +93,10 @@ class Number:
         return {"text": self.text, "confidence": self.confidence, **place, **second}
 
 
+def cell_text(words: Iterable[str]) -> str:
+    return re.sub(r"\?[? ]*\?", OTHER, " ".join(words))
+
+
 @dataclass(frozen=True)
 class Table:
     box: Box
@@ -102,10 +106,7 @@ class Table:
     @property
     def rows(self) -> list[list[str]]:
         """An empty cell is "", and a word is one `?`."""
-        return [
-            [re.sub(r"\?[? ]*\?", OTHER, " ".join(each.text for each in cell)) for cell in row]
-            for row in self.cells
-        ]
+        return [[cell_text(each.text for each in cell) for cell in row] for row in self.cells]
 
     def to_json(self) -> dict[str, Any]:
         return {"box": list(self.box), "rows": self.rows}
@@ -127,6 +128,8 @@ class FieldReading:
     """In the reading's `aligned` sheet."""
     picture: Array | None = field(repr=False, compare=False)
     """The field and all its writing, upright."""
+    writing: Array | None = field(repr=False, compare=False)
+    """Its strokes alone, dark on white."""
 
     @property
     def needs_review(self) -> bool:
@@ -165,6 +168,8 @@ class Reading:
 
     @property
     def text(self) -> str:
+        if self.fields:
+            return "\n".join(f"{name}: {each.text}" for name, each in self.fields.items())
         lines = groupby(self.numbers, lambda number: number.line)
         return "\n".join(" ".join(number.text for number in numbers) for _, numbers in lines)
 
@@ -194,7 +199,7 @@ class Reading:
             named = (
                 (each.aligned_box, f"{name}: {each.text}", not each.needs_review) for name, each in fields
             )
-            return drawn_over(self.aligned, named)
+            return drawn_over(self.aligned, named, is_inside=True)
         if self.image is None:
             raise ValueError("this reading has no image to draw on")
         return drawn_over(
@@ -206,7 +211,7 @@ class Reading:
         return None if self.image is None else self.overlay()._repr_png_()
 
     def to_json(self) -> dict[str, Any]:
-        record = {
+        record: dict[str, Any] = {
             "file": self.file,
             "page": self.page,
             "text": self.text,

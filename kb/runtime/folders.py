@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 PACKAGE_DATA = Path(__file__).parent.parent / "data"
+EXAMPLE = PACKAGE_DATA / "example"
 
 
 def home_folder() -> Path:

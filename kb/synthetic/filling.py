@@ -96,7 +96,7 @@ def _line(text: str, glyphs: Glyphs, size: float, step: float, random: Random) -
             _strokes(ink, SIGN_STROKES[character], (x, top), size, random)
             x += int(size * (np.max(SIGN_STROKES[character], axis=(0, 1))[0] + 0.16))
             continue
-        crop = glyphs[character][random.integers(len(glyphs[character]))]
+        crop = glyphs[character][int(random.integers(len(glyphs[character])))]
         glyph = resized(crop, size * random.uniform(0.92, 1.08) / max(len(crop), crop.shape[1] / 1.2))
         x = max(0, int((place + 0.5) * step - glyph.shape[1] / 2 + random.normal(0, 2))) if step else x
         part = ink[window((x, int(top + size - len(glyph) + random.normal(0, 1.5)), *glyph.shape[::-1]))]

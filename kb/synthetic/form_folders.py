@@ -5,20 +5,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from kb.datasets.sources import Example
 from kb.forms.saving import template_text
-from kb.runtime.compiled import Array
 from kb.runtime.spreadsheet import write_rows
 from kb.synthetic.blanks import DrawnBlank
 from kb.synthetic.filling import Glyphs, drawn_sheet
-
-
-def glyphs_by_label(examples: Iterable[Example]) -> Glyphs:
-    glyphs: dict[str, list[Array]] = {}
-    for example in examples:
-        if not example.crop.is_blank:
-            glyphs.setdefault(str(example.label), []).append(example.crop.pixels)
-    return glyphs
 
 
 def write_form_folder(folder: Path, blank: DrawnBlank, glyphs: Glyphs, seeds: Iterable[int]) -> Path:

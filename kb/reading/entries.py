@@ -1,0 +1,183 @@
+"""An *entry*: one value that a person can check, be it a number, a cell's or a field's.
+
+Spreadsheets, the review page and the workbench all work from entries, so each treats pages and forms alike.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from kb.image.crops import Box, window
+from kb.image.paper import resized
+from kb.reading.reading import GlyphReading, Number, Reading
+from kb.runtime.compiled import Array
+
+BESIDE, ABOVE = 2.5, 0.7
+"""In heights of a number: what its picture shows round it. A digit that was missed may stand there."""
+OWN_BESIDE, OWN_ABOVE = 1.2, 0.3
+"""The part of that which is taken to be its own, unless a neighbour is nearer."""
+FADED = 0.45
+"""The contrast of the rest."""
+LARGEST_PICTURE = 900, 220
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    confidence: float
+    needs_review: bool
+    box: Box
+    line: int = 0
+    column: int = 0
+    name: str | None = None
+    """Its field's."""
+    type: str | None = None
+    cell: tuple[int, int, int] | None = None
+    """Its table, row and column, from 0."""
+    second: str | None = None
+    problem: str | None = None
+    is_listed: bool = True
+    """False for a word in a row of headings, which only its table shows."""
+    checked: bool = False
+    """Whether a person confirmed or typed its text."""
+    picture: bytes | None = field(default=None, repr=False)
+    """A JPEG for a person to look at."""
+    lesson: bytes | None = field(default=None, repr=False)
+    """A JPEG of its own writing alone, to learn from."""
+    glyphs: tuple[GlyphReading, ...] = field(default=(), repr=False)
+
+    @property
+    def place(self) -> str:
+        if self.cell:
+            return "table {}, row {}, column {}".format(*(each + 1 for each in self.cell))
+        return self.name or (f"line {self.line}, column {self.column}" if self.line else "added")
+
+
+@dataclass(frozen=True)
+class PageEntries:
+    file: str
+    page: int
+    entries: tuple[Entry, ...] = ()
+    tables: tuple[tuple[int, int], ...] = ()
+    """The rows and columns of each."""
+    size: tuple[int, int] | None = None
+    error: str | None = None
+    doubt: str | None = None
+    picture: bytes | None = field(default=None, repr=False)
+    """Of the whole page, if that is in doubt."""
+
+
+def jpeg(grey: Array, largest: tuple[int, int] = LARGEST_PICTURE, quality: int = 85) -> bytes:
+    small = resized(np.ascontiguousarray(grey), min(1.0, largest[0] / grey.shape[1], largest[1] / len(grey)))
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def from_jpeg(content: bytes) -> Array:
+    return np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+
+def entries_of(reading: Reading, all_pictures: bool = False) -> PageEntries:
+    """If the reading has its image, entries that are to be checked get pictures, or else all do."""
+    entries = (
+        _fields(reading, all_pictures) if reading.fields is not None else _numbers(reading, all_pictures)
+    )
+    doubt, picture = None if reading.error else reading.doubt, None
+    if doubt and reading.image is not None:
+        picture = jpeg(np.rot90(reading.image, reading.turned // 90))
+    # A name that is not valid Unicode could not be written.
+    file, error = (
+        (text or "").encode(errors="backslashreplace").decode() for text in (reading.file, reading.error)
+    )
+    tables = tuple((len(table.cells), len(table.cells[0])) for table in reading.tables)
+    return PageEntries(
+        file, reading.page, tuple(entries), tables, reading.size, error or None, doubt, picture
+    )
+
+
+def _fields(reading: Reading, all_pictures: bool) -> Iterator[Entry]:
+    for name, each in (reading.fields or {}).items():
+        picture, lesson = (
+            jpeg(image, quality=quality) if image is not None and is_wanted else None
+            for image, quality, is_wanted in (
+                (each.picture, 85, all_pictures or each.needs_review),
+                (each.writing, 95, all_pictures),
+            )
+        )
+        yield Entry(
+            *(each.text, each.confidence, each.needs_review, each.box),
+            name=name,
+            type=each.type,
+            second=each.second,
+            problem=each.problem,
+            picture=picture,
+            lesson=lesson,
+            glyphs=each.number.glyphs if each.number else (),
+        )
+
+
+def _numbers(reading: Reading, all_pictures: bool) -> Iterator[Entry]:
+    cells = {
+        number: (at, row, column)
+        for at, table in enumerate(reading.tables)
+        for row, own in enumerate(table.cells)
+        for column, cell in enumerate(own)
+        for number in cell
+    }
+    listed = set(reading.numbers)
+    numbers = [*reading.numbers, *(number for number in cells if number not in listed)]
+    lines: dict[int, list[Number]] = {}
+    for number in numbers:
+        lines.setdefault(number.line, []).append(number)
+    for number in numbers:
+        picture = lesson = None
+        if reading.image is not None and number in listed and (all_pictures or number.needs_review):
+            others = [each.box for each in lines[number.line] if each is not number]
+            picture, lesson = pictures_of(reading.image, number.box, reading.turned, others)
+        yield Entry(
+            *(
+                number.text,
+                number.confidence,
+                number.needs_review and number in listed,
+                number.box,
+                number.line,
+                number.column,
+            ),
+            cell=cells.get(number),
+            is_listed=number in listed,
+            second=number.second,
+            picture=picture,
+            lesson=lesson,
+            glyphs=number.glyphs,
+        )
+
+
+def pictures_of(
+    image: Array, box: Box, turned: int = 0, others: list[Box] | None = None
+) -> tuple[bytes, bytes]:
+    """An entry's `picture` and `lesson`. The `others` are the boxes of its neighbours in the line."""
+    axis = turned // 90 % 2
+    start, length, height = box[axis], box[axis + 2], box[3 - axis]
+    rooms = [OWN_BESIDE * height] * 2
+    for other in others or ():
+        is_after = other[axis] > start
+        gap = other[axis] - start - length if is_after else start - other[axis] - other[axis + 2]
+        rooms[is_after] = min(rooms[is_after], max(2, gap / 2))
+
+    def around(before: float, after: float, above: float) -> tuple[slice, slice]:
+        along = round(start - before), round(length + before + after)
+        across = round(box[1 - axis] - above * height), round((1 + 2 * above) * height)
+        (x, width), (y, depth) = (across, along) if axis else (along, across)
+        return window((x, y, width, depth))
+
+    shown, own = around(BESIDE * height, BESIDE * height, ABOVE), around(rooms[0], rooms[1], OWN_ABOVE)
+    picture = cv2.convertScaleAbs(image[shown], alpha=FADED, beta=(1 - FADED) * np.median(image[shown]))
+    (top, left), (rows, columns) = (
+        (a.start - b.start for a, b in zip(own, shown, strict=True)),
+        image[own].shape,
+    )
+    picture[top : top + rows, left : left + columns] = image[own][
+        : len(picture) - top, : picture.shape[1] - left
+    ]
+    return jpeg(np.rot90(picture, turned // 90)), jpeg(np.rot90(image[own], turned // 90), quality=95)
