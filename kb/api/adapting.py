@@ -18,14 +18,16 @@ from kb.features.model import Model
 from kb.forms.template import Form
 from kb.image.crops import digest
 from kb.image.paper import resized
-from kb.learn.lines.adapt import adapted, check_transcripts, plain_text
+from kb.learn.lines.adapt import adapted, check_transcripts, plain_text, readable
 from kb.learn.selection import check_queries, select_on_copies
 from kb.reading.batches import file_pages
 from kb.reading.options import Options
 from kb.runtime.errors import KbError
 from kb.runtime.progress import log
 from kb.runtime.text import printable
+from kb.store.batches import query
 from kb.store.database import Database
+from kb.store.glyphs import decode_crop
 from kb.store.queries import Query
 from kb.synthetic.lines import Transcript
 
@@ -58,6 +60,19 @@ def lessons_in(source: str | Path, model: Model, form: FormReference = None) -> 
     if len(given := transcribed(source)) > MOST_LINES:
         raise KbError(f"{source} has {len(given):,} lines, past the limit of {MOST_LINES:,}")
     return [Lesson(path.name, _transcript(path, text)) for path, text in given]
+
+
+def checked_lessons(database: Database, batch: str, model: Model) -> list[Lesson]:
+    """Only what a person confirmed or typed. A note in place of a number teaches nothing."""
+    known, rows = readable(model), database.read(query("lessons"), batch=batch, limit=MOST_LINES)
+    lessons = [
+        Lesson(row["file"], Transcript(decode_crop(row["lesson"]), row["text"]))
+        for row in rows
+        if set(row["text"]) <= known
+    ]
+    if left_out := len(rows) - len(lessons):
+        log.warning("Leaving out %s values with characters that the model does not read", f"{left_out:,}")
+    return lessons
 
 
 def _fields(folder: Path, model: Model, form: Form) -> Iterator[Lesson]:

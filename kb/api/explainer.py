@@ -11,7 +11,7 @@ from kb.image.images import grey_array
 from kb.insight.explanation import Explanation, Explanations
 from kb.reading.batches import Page, file_pages
 from kb.reading.options import Options, Regions, listed
-from kb.reading.reading import FieldReading, GlyphReading
+from kb.reading.reading import FieldReading, GlyphReading, Number
 from kb.runtime.compiled import Array
 from kb.runtime.errors import KbError, UsageError
 from kb.runtime.progress import log
@@ -39,7 +39,7 @@ def explain(
     if field is not None:
         if not options.form:
             raise UsageError("a field is one of a form's; name the template too, with --form")
-        options.form.field(field)
+        options.form.named(field)
     chosen = _page(image, page, options)
     recognizer = Recognizer.load(model)
     (reading,) = recognizer.read_batch([chosen], options, images=False)
@@ -69,6 +69,13 @@ def explain(
         return Explanations(each, inputs, verdict)
     log.info("Explaining glyph %d of %d", at, len(each))
     return each[at - 1]
+
+
+def explanations_of(recognizer: Recognizer, number: Number) -> Explanations:
+    """Of a number that it has read."""
+    return Explanations(
+        [Explanation(*_voters(recognizer, glyph), glyph, (), number) for glyph in number.glyphs]
+    )
 
 
 def _verdict(name: str, found: FieldReading) -> str:

@@ -41,5 +41,5 @@ def draft_form(blank: str | Path, out: str | Path, page: int = 1, force: bool = 
         drawn_over(found.grey(), ((each.box, each.name, True) for each in fields), True).save(scratch, "PNG")
     with outputs.writing(out) as scratch:
         name = Path(os.path.relpath(blank.resolve(), out.resolve().parent)).as_posix()
-        scratch.write_text(template_text(name, tables, page), encoding="utf-8")
-    return Draft(Form(found, fields, (out, blank)), picture)
+        scratch.write_text(text := template_text(name, tables, page), encoding="utf-8")
+    return Draft(Form(found, fields, (out, blank), text), picture)

@@ -1,5 +1,6 @@
 """The knowledge base: datasets, models and queries on one Neo4j."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -8,11 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.api import matching
+from kb.api.batches import Batch
 from kb.api.inputs import inputs_of
 from kb.api.matching import Matched
 from kb.api.questions import Questions
 from kb.api.recognizer import Recognizer
-from kb.api.references import FormReference, ModelReference
+from kb.api.references import FormReference, ModelReference, referred_form
+from kb.api.uploads import read_waiting
 from kb.datasets.sources import Example, read_source, stream_source
 from kb.features.matcher import MemoryEngine
 from kb.features.model import Model
@@ -29,6 +32,7 @@ from kb.runtime.progress import log
 from kb.runtime.text import printable
 from kb.shape.settings import ShapeSettings
 from kb.store import glyphs, models
+from kb.store.batches import delete_batch, summaries
 from kb.store.checks import copy_checks
 from kb.store.engine import CypherEngine
 from kb.store.ingest import Ingested, ingest
@@ -115,7 +119,7 @@ class KnowledgeBase(Questions):
 
     def adapt(
         self,
-        source: str | Path,
+        source: str | Path | Batch,
         model: ModelReference = None,
         name: str | None = None,
         queries: str | Path | None = None,
@@ -124,19 +128,32 @@ class KnowledgeBase(Questions):
     ) -> "Adaptation":
         """Store a new model that reads lines like those of a folder with a labels.csv.
 
-        With a `form`, the folder holds its sheets and a truth.csv.
+        With a `form`, the folder holds its sheets and a truth.csv. A stored batch, or its name,
+        teaches what a person checked in it.
 
         >>> adaptation = knowledge.adapt("cheques")
         >>> adaptation.after.right - adaptation.before.right
         """
-        from kb.api.adapting import adapt, lessons_in
+        from kb.api.adapting import adapt, checked_lessons, lessons_in
 
+        if isinstance(source, str | Path) and not Path(source).exists():
+            if all(row["batch"] != str(source) for row in self.batches()):
+                raise KbError(f"{source} does not exist, as a folder or as a stored batch")
+            source = self.batch(str(source))
         if name is None:
-            name = models.unique_name(self.database, f"{Path(source).resolve().stem[:40]}-adapted")
+            stem = (
+                re.sub(r"\W+", "-", source.name) if isinstance(source, Batch) else Path(source).resolve().stem
+            )
+            name = models.unique_name(self.database, f"{stem[:40]}-adapted")
         models.check_new_name(self.database, name)
         selection = own_queries("train/lines") if queries is None else queries_in(Path(queries))
         old = self.model(model)
-        made = adapt(self.database, lessons_in(source, old, form), old, selection, seed)
+        lessons = (
+            checked_lessons(self.database, source.name, old)
+            if isinstance(source, Batch)
+            else lessons_in(source, old, form)
+        )
+        made = adapt(self.database, lessons, old, selection, seed)
         return replace(made, model=self.import_model(made.model, name))
 
     def _lender(self, reference: ModelReference) -> Model:
@@ -174,10 +191,25 @@ class KnowledgeBase(Questions):
         return Recognizer(self.model(model), partial(CypherEngine, self.database))
 
     def storing(
-        self, dataset: str, model: ModelReference = None
+        self, dataset: str, model: ModelReference = None, form: FormReference = None
     ) -> AbstractContextManager[Callable[[Reading], None]]:
-        """For a `with` block: a function that puts each of the model's readings in the dataset."""
-        return storing(self.database, dataset, self.stored_model(model))
+        """For a `with` block: a function that puts the model's readings in a dataset and a batch."""
+        return storing(self.database, dataset, self.stored_model(model), referred_form(form))
+
+    def batches(self) -> Table:
+        columns = ["batch", "pages", "numbers", "to_check", "checked", "failed", "waiting", "created"]
+        return Table.of(columns, ([row[name] for name in columns] for row in summaries(self.database)))
+
+    def batch(self, name: str) -> Batch:
+        summaries(self.database, name)
+        return Batch(self.database, name)
+
+    def resume(self, batch: str) -> int:
+        """Read the files that wait in a batch, and return how many there were."""
+        return read_waiting(self.database, batch)
+
+    def delete_batch(self, name: str) -> None:
+        delete_batch(self.database, name)
 
     def match(self, dataset: str, model: ModelReference = None, in_cypher: bool = False) -> Matched:
         """Record which classes each glyph of a dataset matches, so that queries can count them."""

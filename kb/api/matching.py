@@ -99,7 +99,7 @@ def model_and_sample(
     sample = None if on is None else _named_sample(database, on)
     model = find_model(database, load(database, reference))
     log.info("Model: %s", model.name)
-    return model, sample or _own_sample(database, model)
+    return model, sample or own_sample(database, model)
 
 
 def _named_sample(database: Database, on: str | Path) -> Sample:
@@ -113,7 +113,7 @@ def _named_sample(database: Database, on: str | Path) -> Sample:
         raise KbError(f"{error}{hint}") from error
 
 
-def _own_sample(database: Database, model: Model) -> Sample:
+def own_sample(database: Database, model: Model) -> Sample:
     own = [glyph for glyph in checked_glyphs(database, model.name) if glyph.role != FOREIGN and glyph.label]
     # The final votes were fitted on the validation glyphs too, so any others say more.
     if unseen := [glyph for glyph in own if glyph.role != models.VALIDATION]:

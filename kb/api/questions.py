@@ -11,7 +11,7 @@ from kb.runtime.outputs import input_paths
 from kb.runtime.progress import log
 from kb.store.database import Database, Result
 from kb.store.queries import Query, find_query, library
-from kb.store.results import Table, TakeRows, ask, stream
+from kb.store.results import Table, TakeRows, ask, glance, stream
 from kb.store.summaries import Summary, summary_of
 
 if TYPE_CHECKING:
@@ -60,6 +60,12 @@ class Questions:
         """
         return stream(self.database, *self._prepared(name_or_cypher, parameters, model), take)
 
+    def glance(
+        self, query: Query, parameters: Mapping[str, Any], model: str | None, seconds: float, rows: int
+    ) -> Table:
+        """The first rows of a query that may only read the graph, and only for so long."""
+        return glance(self.database, *self._prepared(query, parameters, model), seconds, rows)
+
     def script(
         self, name_or_cypher: str, parameters: Mapping[str, Any] | None = None, model: "ModelReference" = None
     ) -> str:
@@ -68,9 +74,9 @@ class Questions:
         return query.script(arguments)
 
     def _prepared(
-        self, name_or_cypher: str, parameters: Mapping[str, Any] | None, model: "ModelReference"
+        self, asked: str | Query, parameters: Mapping[str, Any] | None, model: "ModelReference"
     ) -> tuple[Query, dict[str, Any]]:
-        query, given = find_query(name_or_cypher), dict(parameters or {})
+        query, given = asked if isinstance(asked, Query) else find_query(asked), dict(parameters or {})
         wanted = [name for name in ("model", "shape") if query.uses(name) and name not in given]
         arguments, is_ours = query.arguments(given | dict.fromkeys(wanted, "")), query in library().values()
         if is_ours and model is None:

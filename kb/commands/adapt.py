@@ -17,7 +17,10 @@ from kb.commands.printing import print_grid
 
 def adapt(
     source: Annotated[
-        Path, typer.Argument(help="A folder of lines with a labels.csv, or of forms with a truth.csv.")
+        Path,
+        typer.Argument(
+            help="A folder of lines with a labels.csv, one of forms with a truth.csv, or a batch."
+        ),
     ],
     model: ModelOption = None,
     name: NameOption = None,

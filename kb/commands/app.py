@@ -7,6 +7,7 @@ import typer
 
 from kb.commands import (
     adapt,
+    batch,
     compare,
     correct,
     dataset,
@@ -22,6 +23,7 @@ from kb.commands import (
     recognize,
     report,
     reuse,
+    serve,
     train,
     verify,
 )
@@ -42,6 +44,7 @@ for command in (
     train.train,
     adapt.adapt,
     recognize.recognize,
+    serve.serve,
     form.form,
     form.example,
     evaluate.evaluate,
@@ -57,6 +60,7 @@ for command in (
     app.command()(command)
 app.command(epilog=compare.EPILOG)(compare.compare)
 app.add_typer(model.app, name="model")
+app.add_typer(batch.app, name="batch")
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(db.app, name="db")
 

@@ -65,7 +65,7 @@ def recognize(
         Path | None, typer.Option(metavar="FILE.html", help="Show the crops to check, least sure first.")
     ] = None,
     store: Annotated[
-        str | None, typer.Option(metavar="DATASET", help="Put what was read in the knowledge base.")
+        str | None, typer.Option(metavar="NAME", help="Store what was read, as a batch and as a dataset.")
     ] = None,
     scheduler: SchedulerOption = None,
     force: ForceOption = False,
@@ -110,14 +110,16 @@ def recognize(
             from kb import KnowledgeBase
 
             knowledge = stack.enter_context(KnowledgeBase.open())
-            takers += [] if store is None else [stack.enter_context(knowledge.storing(store, found))]
+            takers += (
+                [] if store is None else [stack.enter_context(knowledge.storing(store, found, options.form))]
+            )
         recognizer = knowledge.recognizer(found) if engine is EngineName.CYPHER else Recognizer.load(found)
         log.info("Model: %s", recognizer.model.name)
         is_stack = paths[0].is_file() and is_stack_file(paths[0])
         files = sum(1 for _ in image_files(paths, skip))
         advance = stack.enter_context(progress("Reading", None if is_stack else files))
         takers += [stack.enter_context(saving(out, chosen, names, outputs))] if out else []
-        images = bool(overlay or review or chosen == ReadingFormat.XLSX)
+        images = bool(overlay or review or store or chosen == ReadingFormat.XLSX)
         for reading in recognizer.read_all(
             paths, single, options.regions, min_confidence, scheduler, images, options.form
         ):

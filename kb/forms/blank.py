@@ -32,8 +32,8 @@ class BlankFile:
     """Width and height, as boxes count them."""
 
     @staticmethod
-    def load(path: Path, page: int = 1) -> "BlankFile":
-        for sheet in islice(load_sheets(path), page - 1, page):
+    def load(path: Path, page: int = 1, content: bytes | None = None) -> "BlankFile":
+        for sheet in islice(load_sheets(path, content), page - 1, page):
             grey = at_size(sheet.pixels, sheet.size)
             kept = resized(grey, min(1.0, math.sqrt(MOST_PIXELS / grey.size)))
             return BlankFile(cv2.imencode(".png", kept)[1].tobytes(), sheet.size)

@@ -3,7 +3,7 @@
 import math
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -38,31 +38,33 @@ class Form:
 
     blank: BlankFile
     fields: tuple[Field, ...]
-    files: tuple[Path, ...] = ()
+    files: tuple[Path, ...] = field(default=(), compare=False)
     """That it was read from."""
+    text: str = field(default="", compare=False, repr=False)
+    """Of its template."""
 
     @staticmethod
     def load(path: "str | Path | Form") -> "Form":
         if isinstance(path, Form):
             return path
         path = Path(path)
-        template = parsed(path)
+        template = parsed_text(text := _text_of(path), str(path))
         blank = blank_path(path, template)
         found = BlankFile.load(blank, template.get("page", 1))
-        return Form(found, fields_of(template, found.size, str(path)), (path, blank))
+        return Form(found, fields_of(template, found.size, str(path)), (path, blank), text or "")
 
-    def field(self, name: str) -> Field:
+    def named(self, name: str) -> Field:
         if found := [each for each in self.fields if each.name == name]:
             return found[0]
         raise KbError(f"the form has no field {name!r}; {nearest(name, (each.name for each in self.fields))}")
 
 
-def parsed(path: Path) -> dict[str, Any]:
+def _text_of(path: Path) -> str | None:
     if not path.is_file():
         raise KbError(f"there is no template {path}; `kb form BLANK --out FORM.toml` drafts one")
     if path.stat().st_size > LARGEST_FILE:
         raise KbError(f"{path} is past the limit of {LARGEST_FILE // 10**6} MB for a template")
-    return parsed_text(decoded(path.read_bytes()), str(path))
+    return decoded(path.read_bytes())
 
 
 def parsed_text(text: str | None, name: str) -> dict[str, Any]:
@@ -111,9 +113,9 @@ def fields_of(template: Mapping[str, Any], size: tuple[int, int], name: str) -> 
     found: list[Field] = []
     for key, table in tables.items():
         try:
-            found.append(field := _field(key, table, size))
+            found.append(own := _field(key, table, size))
             for other in found[:-1]:
-                if overlap(field.box, other.box) > 0.5:
+                if overlap(own.box, other.box) > 0.5:
                     raise ValueError(f"its box lies over that of {other.name!r}")
         except ValueError as error:
             raise KbError(f"{name}, field {key!r}: {error}") from error

@@ -17,8 +17,8 @@ WAYS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (0.5, 1), (-0.5, 1), (1, 0.5),
 
 
 def nearness(printed: Array) -> Array:
-    """Of each pixel to print, from 0 to 255."""
-    return cv2.GaussianBlur(printed, (0, 0), SPREAD)
+    """Of each pixel to print, from 0 to 255. A corner is print too, though little lies round it."""
+    return np.maximum(cv2.GaussianBlur(printed, (0, 0), SPREAD), printed // 2)
 
 
 def without_print(ink: Array, near: Array) -> Array:

@@ -11,7 +11,7 @@ from kb.features.matches import Engine
 from kb.features.model import Model
 from kb.image.crops import Crop
 from kb.insight.line_account import LineAccount
-from kb.insight.presentation import BADGE_RADIUS, PEN, Presentation, title
+from kb.insight.presentation import Presentation, title
 from kb.insight.terminal import explanation_text
 from kb.reading.reading import GlyphReading, Number
 from kb.runtime.errors import KbError, UsageError
@@ -69,7 +69,7 @@ class _Shown(ABC):
     def page(self) -> "Page":
         from kb.insight.pages import Drawings, render
 
-        page = render("explanation.html", Drawings(), glyphs=self._titled, pen=PEN, radius=BADGE_RADIUS)
+        page = render("explanation.html", Drawings(), glyphs=self._titled)
         return replace(page, inputs=self._inputs)
 
     def save(self, path: str | Path, force: bool = False) -> None:

@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 
 from kb.features.bindings import Measured
-from kb.features.feature_class import PART_NAMES
+from kb.features.feature_class import PART_NAMES, FeatureClass
 from kb.features.matches import Matches
 from kb.insight.pictures import BLUE, SKY, Backdrop, Mark, Picture, marked
 from kb.insight.reasons import Stroke
 from kb.insight.reuse import Reuse
 from kb.runtime.compiled import Array
+from kb.shape.graphs import Graphs
 from kb.shape.measurements import COLUMNS
 
 RIVALS, COMPANIONS = 40, 7
@@ -21,6 +22,16 @@ OUTLINE = [COLUMNS[name] for name in ("left", "right", "top", "bottom", "x", "y"
 BOLD, THIN = 5.5, 1.2
 LABELS_A_TYPE = 8
 """A part type is shown on a glyph of each of the labels that have it most often."""
+
+
+def class_picture(
+    feature: FeatureClass, graphs: Graphs, glyph: int, measured: Measured, backdrop: Backdrop
+) -> Picture:
+    """On a glyph that it matches."""
+    binding = measured.best_binding(feature)
+    assert binding
+    points = (graphs.in_crop(glyph, graphs.points(graphs.rows(glyph)[index])) for index in binding)
+    return marked(backdrop, map(Stroke, PART_NAMES, feature.kinds, points))
 
 
 class Gallery:
@@ -38,11 +49,8 @@ class Gallery:
         return self._graphs.in_crop(self._owners[row], self._graphs.points(row))
 
     def _on_glyph(self, position: int, glyph: int) -> Picture:
-        feature, rows = self._reuse.model.classes[position], self._graphs.rows(glyph)
-        binding = self._measured(glyph).best_binding(feature)
-        assert binding
-        points = (self._points(rows[index]) for index in binding)
-        return marked(self._backdrop(glyph), map(Stroke, PART_NAMES, feature.kinds, points))
+        feature = self._reuse.model.classes[position]
+        return class_picture(feature, self._graphs, glyph, self._measured(glyph), self._backdrop(glyph))
 
     def _members(self, position: int, label: str) -> Array:
         glyphs = np.flatnonzero(self._reuse.matrix[:, position] & (self._labels == label))

@@ -12,6 +12,7 @@ from PIL import Image
 
 from kb.image.images import png_address
 from kb.insight.pictures import INK_OPACITY, KIND_STYLES, SIDE, Backdrop, Mark, Picture
+from kb.insight.presentation import BADGE_RADIUS, PEN
 from kb.runtime.outputs import Outputs
 from kb.runtime.text import cell_text
 
@@ -74,9 +75,10 @@ def _name(mark: Mark) -> str:
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates(*packages: str) -> jinja2.Environment:
+    """Ours, and those of other packages, which may use ours."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("kb.insight"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (*packages, "kb.insight")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -84,9 +86,9 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {"cell": cell_text, "thousands": "{:,}".format, "percent": "{:.1%}".format}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.globals |= {"kind_styles": KIND_STYLES}
+    environment.globals |= {"kind_styles": KIND_STYLES, "pen": PEN, "radius": BADGE_RADIUS, "header": ""}
     return environment
 
 
 def render(template: str, drawings: Drawings, **values: Any) -> Page:
-    return Page(_templates().get_template(template).render(drawings=drawings, draw=drawings.svg, **values))
+    return Page(templates().get_template(template).render(drawings=drawings, draw=drawings.svg, **values))

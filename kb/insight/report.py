@@ -96,7 +96,10 @@ def _heat(labels: list[str], columns: list[str], counts: Array) -> dict[str, Any
     return {"columns": columns, "rows": dict(zip(labels, cells, strict=True))}
 
 
-def report(database: Database, model: Model, sample: Sample) -> Page:
+def report(
+    database: Database, model: Model, sample: Sample, header: str = "", members: str | None = None
+) -> Page:
+    """The workbench gives its `header`, and the address at which a class's `members` are shown."""
     reuse = Reuse(database, model, sample)
     gallery, drawings = Gallery(reuse), Drawings()
     decisions, labels = sample.decisions(model), list(model.labels)
@@ -108,6 +111,7 @@ def report(database: Database, model: Model, sample: Sample) -> Page:
         "labels": list(map(printable, labels)),
         "classes": _classes(reuse, gallery, drawings),
         "types": _types(reuse, gallery, drawings),
+        "membersAt": members,
         "isWorded": model.is_worded,
         "portraits": [
             [[row["class"], "".join(map(drawings.svg, row["pictures"]))] for row in rows]
@@ -120,6 +124,7 @@ def report(database: Database, model: Model, sample: Sample) -> Page:
     return render(
         "report.html",
         drawings,
+        header=header,
         model=model,
         sample=sample,
         evaluation=evaluation,

@@ -3,15 +3,16 @@
 Spreadsheets, the review page and the workbench all work from entries, so each treats pages and forms alike.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
 
 from kb.image.crops import Box, window
 from kb.image.paper import resized
-from kb.reading.reading import GlyphReading, Number, Reading
+from kb.reading.reading import GlyphReading, Number, Reading, cell_text
 from kb.runtime.compiled import Array
 
 BESIDE, ABOVE = 2.5, 0.7
@@ -37,11 +38,14 @@ class Entry:
     cell: tuple[int, int, int] | None = None
     """Its table, row and column, from 0."""
     second: str | None = None
+    second_confidence: float = 0.0
     problem: str | None = None
     is_listed: bool = True
     """False for a word in a row of headings, which only its table shows."""
     checked: bool = False
     """Whether a person confirmed or typed its text."""
+    read: str | None = None
+    """In a stored batch, its text before any check."""
     picture: bytes | None = field(default=None, repr=False)
     """A JPEG for a person to look at."""
     lesson: bytes | None = field(default=None, repr=False)
@@ -53,6 +57,10 @@ class Entry:
         if self.cell:
             return "table {}, row {}, column {}".format(*(each + 1 for each in self.cell))
         return self.name or (f"line {self.line}, column {self.column}" if self.line else "added")
+
+    def to_json(self) -> dict[str, Any]:
+        names = "text", "read", "checked", "confidence", "needs_review", "box"
+        return {name: getattr(self, name) for name in (*names, *(() if self.name else ("line", "column")))}
 
 
 @dataclass(frozen=True)
@@ -68,14 +76,45 @@ class PageEntries:
     picture: bytes | None = field(default=None, repr=False)
     """Of the whole page, if that is in doubt."""
 
+    def grids(self) -> list[list[list[Entry | None]]]:
+        """[table][row][column]: all that is in a cell, as one entry."""
+        cells: dict[object, list[Entry]] = {}
+        for entry in self.entries:
+            cells.setdefault(entry.cell, []).append(entry)
+        return [
+            [
+                [_joined(cells.get((table, row, column), [])) for column in range(columns)]
+                for row in range(rows)
+            ]
+            for table, (rows, columns) in enumerate(self.tables)
+        ]
+
+    def to_json(self, is_form: bool) -> dict[str, Any]:
+        record: dict[str, Any] = {"file": self.file, "page": self.page}
+        if is_form:
+            record["fields"] = {entry.name: entry.to_json() for entry in self.entries}
+        else:
+            record["numbers"] = [entry.to_json() for entry in self.entries if entry.is_listed]
+            record["tables"] = [
+                {"rows": [[cell.text if cell else "" for cell in row] for row in grid]}
+                for grid in self.grids()
+            ]
+        record["needs_review"] = bool(self.doubt or self.error) or any(
+            each.needs_review for each in self.entries
+        )
+        return record | ({"error": self.error} if self.error else {})
+
+
+def _joined(entries: Sequence[Entry]) -> Entry | None:
+    if len(entries) < 2:
+        return entries[0] if entries else None
+    text = cell_text(entry.text for entry in entries)
+    return Entry(text, 0.0, any(entry.needs_review for entry in entries), entries[0].box)
+
 
 def jpeg(grey: Array, largest: tuple[int, int] = LARGEST_PICTURE, quality: int = 85) -> bytes:
     small = resized(np.ascontiguousarray(grey), min(1.0, largest[0] / grey.shape[1], largest[1] / len(grey)))
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
-def from_jpeg(content: bytes) -> Array:
-    return np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE))
 
 
 def entries_of(reading: Reading, all_pictures: bool = False) -> PageEntries:
@@ -110,6 +149,7 @@ def _fields(reading: Reading, all_pictures: bool) -> Iterator[Entry]:
             name=name,
             type=each.type,
             second=each.second,
+            second_confidence=each.number.second_confidence if each.number else 0.0,
             problem=each.problem,
             picture=picture,
             lesson=lesson,
@@ -147,6 +187,7 @@ def _numbers(reading: Reading, all_pictures: bool) -> Iterator[Entry]:
             cell=cells.get(number),
             is_listed=number in listed,
             second=number.second,
+            second_confidence=number.second_confidence,
             picture=picture,
             lesson=lesson,
             glyphs=number.glyphs,

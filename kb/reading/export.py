@@ -1,13 +1,13 @@
 """Writing readings in each format, to a file or to a stream."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
 
-from kb.reading.entries import entries_of
+from kb.reading.entries import PageEntries, entries_of
 from kb.reading.reading import Reading
 from kb.reading.rows import TSV_COLUMNS, columns_of, plain, rows_of, tsv_rows
 from kb.runtime.errors import UsageError
@@ -65,3 +65,22 @@ def saving(path: Path, form: str, names: Sequence[str] | None, outputs: Outputs)
         else:
             with scratch.open("w", encoding="utf-8", newline="") as file:
                 yield printer(file, form, names)
+
+
+def write_checked(pages: Iterable[PageEntries], path: Path, form: str, names: Sequence[str] | None) -> None:
+    """The pages of a stored batch, with what a person checked."""
+    if form not in ("csv", "xlsx", "jsonl"):
+        raise UsageError(f"a batch is exported as csv, xlsx or jsonl; got {form}")
+    if form == "xlsx":
+        from kb.reading.workbook import Workbook
+
+        with closing(Workbook(path, names, with_checks=True)) as book:
+            for page in pages:
+                book.add(page)
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if form == "csv":
+            rows = (plain(row) for page in pages for row in rows_of(page, names, with_checks=True))
+            write_rows(file, chain([columns_of(names, with_checks=True)], rows))
+        else:
+            file.writelines(json.dumps(page.to_json(names is not None)) + "\n" for page in pages)

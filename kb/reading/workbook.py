@@ -11,7 +11,6 @@ from PIL import Image
 
 from kb.forms.kinds import number_in
 from kb.reading.entries import Entry, PageEntries
-from kb.reading.reading import cell_text
 from kb.reading.rows import columns_of, rows_of
 from kb.runtime.errors import KbError
 
@@ -59,13 +58,9 @@ class Workbook:
         if self._tables is None:
             self._tables = self._sheet("Tables", ["file", "page", "table", "row"])
             self._tables.activate()
-        cells: dict[object, list[Entry]] = {}
-        for entry in page.entries:
-            cells.setdefault(entry.cell, []).append(entry)
-        for table, (rows, columns) in enumerate(page.tables):
-            for row in range(rows):
-                own = (_joined(cells.get((table, row, column), [])) for column in range(columns))
-                self._append(self._tables, [page.file, page.page, table + 1, row + 1, *own])
+        for table, grid in enumerate(page.grids(), 1):
+            for row, cells in enumerate(grid, 1):
+                self._append(self._tables, [page.file, page.page, table, row, *cells])
 
     def _add_doubt(self, page: PageEntries, cells: Sequence[str], picture: bytes | None) -> None:
         row = self._rows[self._doubts.name]
@@ -107,10 +102,3 @@ class Workbook:
             self._book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
-
-
-def _joined(entries: Sequence[Entry]) -> Entry | None:
-    if len(entries) < 2:
-        return entries[0] if entries else None
-    text = cell_text(entry.text for entry in entries)
-    return Entry(text, 0.0, any(entry.needs_review for entry in entries), entries[0].box)

@@ -15,3 +15,23 @@ class PageTooFull(KbError):
 
 class WrongSheet(KbError):
     """A page is not a whole sheet of the form. The message follows the file's name."""
+
+
+class Missing(KbError):
+    """Nothing stored has that name or key."""
+
+
+class Conflict(KbError):
+    """Someone else changed it first. `current` is how it stands now."""
+
+    def __init__(self, message: str, current: object = None) -> None:
+        super().__init__(message)
+        self.current = current
+
+
+class TooLarge(KbError):
+    """A request is past its stated limit."""
+
+
+class Unreachable(KbError):
+    """The database does not answer."""

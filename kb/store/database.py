@@ -11,7 +11,7 @@ import neo4j
 from filelock import BaseFileLock
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
-from kb.runtime.errors import KbError
+from kb.runtime.errors import KbError, Unreachable
 from kb.runtime.folders import home_folder
 from kb.store.local_server import USERNAME, LocalServer
 from kb.store.queries import cypher, own_queries
@@ -38,7 +38,7 @@ class WriteRefused(KbError):
     """A query that was run to read tried to write."""
 
 
-class ServerHalted(KbError):
+class ServerHalted(Unreachable):
     """Neo4j could not write its log, and answers nothing until it is restarted. What it committed is safe."""
 
 
@@ -127,11 +127,16 @@ class Database:
             return session.execute_read(lambda transaction: _whole(transaction.run(query, dict(parameters))))
 
     def stream(
-        self, query: str, parameters: Mapping[str, Any], take: Callable[[neo4j.Result], Result]
+        self,
+        query: str,
+        parameters: Mapping[str, Any],
+        take: Callable[[neo4j.Result], Result],
+        seconds: float | None = None,
     ) -> Result:
         """Read, and hand `take` the rows as they arrive. It is called once at most."""
         has_begun = False
 
+        @neo4j.unit_of_work(timeout=seconds)
         def work(transaction: Transaction) -> Result:
             nonlocal has_begun
             if has_begun:
@@ -168,9 +173,9 @@ class Database:
         """Create the constraints and the root. Only a write calls this, so reading changes nothing."""
         if not self._is_prepared:
             with self._session(neo4j.WRITE_ACCESS) as session:
+                for constraint in own_queries("schema"):
+                    session.execute_write(run, constraint.text)
                 if not session.execute_read(run, cypher("load/format")):
-                    for constraint in own_queries("schema"):
-                        session.execute_write(run, constraint.text)
                     session.execute_write(run, cypher("load/root"), format=FORMAT)
             self._is_prepared = True
 
@@ -218,6 +223,8 @@ class Database:
                 raise ServerHalted(
                     f"Neo4j at {self.address} cannot write; if its disk is full, make room, and {remedy}"
                 ) from error
+            if "TransactionTimedOut" in error.code:
+                raise KbError("the query was stopped at its time limit") from error
             position = re.search(r"\(line (\d+), column (\d+)", message)
             first_line = re.sub(r" ?\(line \d+, column .*", "", message.splitlines()[0])
             if position:
@@ -230,4 +237,4 @@ class Database:
                 raise
             reason = re.search(r"\(reason (?:\[Errno -?\d+\] )?(.*)\)", str(error))
             cause = reason[1] if reason else str(error).splitlines()[0]
-            raise KbError(f"cannot reach Neo4j at {self.address}: {cause}") from error
+            raise Unreachable(f"cannot reach Neo4j at {self.address}: {cause}") from error

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path as FilePath
 from typing import Any
 
 from neo4j import Record
+from neo4j import Result as Records
 from neo4j.graph import Entity, Path
 
+from kb.runtime.errors import UsageError
 from kb.runtime.outputs import Outputs
 from kb.runtime.spreadsheet import write_rows
 from kb.runtime.text import html_table
-from kb.store.database import Database, Result, Row
+from kb.store.database import Database, Result, Row, WriteRefused
 from kb.store.queries import Query
 
 NOTEBOOK_ROWS = 100
+OUTSIDE = ("LoadCSV", "ProcedureCall", "Show", "Terminate", "AdministrationCommand")
+"""How the operators start that do more than read the graph."""
 
 TakeRows = Callable[[Sequence[str], Iterator[Row]], Result]
 """Is given the columns, and the rows as they arrive."""
@@ -74,6 +79,27 @@ def stream(database: Database, query: Query, given: Mapping[str, Any], take: Tak
     return database.stream(
         query.text, query.arguments(given), lambda result: take(result.keys(), map(_row, result))
     )
+
+
+def glance(database: Database, query: Query, given: Mapping[str, Any], seconds: float, rows: int) -> Table:
+    """Reading rights alone would let a query load files and addresses, so its plan is looked at first."""
+    arguments = query.arguments(given)
+    summary = database.stream(f"EXPLAIN {query.text}", arguments, Records.consume, seconds)
+    if summary.query_type != "r":
+        raise WriteRefused("the query writes, and only reading is allowed here")
+    if not summary.plan or _reaches_out(summary.plan):
+        raise UsageError(
+            "only the graph can be read here, with no LOAD CSV, procedure or command; use `kb query`"
+        )
+
+    def first(result: Records) -> Table:
+        return Table(result.keys(), list(map(_row, islice(result, rows))))
+
+    return database.stream(query.text, arguments, first, seconds)
+
+
+def _reaches_out(plan: Mapping[str, Any]) -> bool:
+    return plan["operatorType"].startswith(OUTSIDE) or any(map(_reaches_out, plan.get("children", ())))
 
 
 def _row(record: Record) -> Row:

@@ -2,7 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const packed = Uint8Array.from(atob(byId("data").textContent), (char) => char.charCodeAt(0));
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-const { labels, classes, types, portraits, isWorded } = await new Response(unpacked).json();
+const { labels, classes, types, portraits, isWorded, membersAt } = await new Response(unpacked).json();
 const byKey = (items) => new Map(items.map((item) => [item.key, item]));
 const classByKey = byKey(classes);
 const typeByKey = byKey(types);

@@ -38,6 +38,7 @@ function classView(key) {
   return [
     title(each.english),
     picture(examples || each.picture, { class: "tiles large" }),
+    membersAt ? element("p", {}, element("a", { href: `${membersAt}&class=${key}` }, "Its real members")) : "",
     ...(each.types.length ? [heading("Its parts"), typeList(each.types.map((type) => typeByKey.get(type)), tile)] : []),
     heading("By label"),
     byLabel({ hits: each.rates.map((rate) => percent(rate)), vote: each.votes }),
@@ -100,7 +101,7 @@ addEventListener("hashchange", route);
 // In a notebook's frame, following the link itself would load the notebook.
 addEventListener("click", (event) => {
   const to = event.target.closest("a")?.getAttribute("href");
-  if (!to || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!to?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   places.delete(to);
   const from = scrollY;

@@ -42,12 +42,16 @@ def plain_text(text: str) -> str:
     return re.sub(r"[\s|]+", " ", text).strip()
 
 
+def readable(model: Model) -> set[str]:
+    return {*_with_own_labels(model).model.labels, " "}
+
+
 def check_transcripts(model: Model, texts: Sequence[str], names: Sequence[str]) -> None:
     if len(texts) < FEWEST_LINES:
         raise KbError(
             f"adapting needs {FEWEST_LINES} or more different lines with their text; got {len(texts)}"
         )
-    known = {*_with_own_labels(model).model.labels, " "}
+    known = readable(model)
     for text, name in zip(texts, names, strict=True):
         if len(text) > LONGEST_TEXT:
             raise KbError(f"{name} has more than {LONGEST_TEXT} characters; adapt on lines, not pages")

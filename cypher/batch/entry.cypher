@@ -1,0 +1,4 @@
+// One entry.
+// $key: string - its key
+MATCH (page)-[:HAS_ENTRY]->(entry:Entry {kb_id: $key})
+RETURN /* an entry */
