@@ -13,4 +13,4 @@ CALL (batch) {
 RETURN batch.name AS batch, pages, numbers, to_check, checked, failed, doubted,
        COUNT { (batch)-[:AWAITS]->() } AS waiting, batch.template IS NOT NULL AS is_form,
        left(toString(batch.created), 19) AS created
-ORDER BY batch.created DESC
+ORDER BY created DESC, batch

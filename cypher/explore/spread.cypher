@@ -17,13 +17,15 @@ CALL (g) {
 }
 WITH label, glyphs, a, a {.* /* and what is not stored on a */} AS own
 CALL (a, own) {
-  WITH a, own WHERE own[$measurement] IS NULL
-  MATCH (a)-[r:RELATES]->(b {kind: $second_kind})
-  WITH r ORDER BY b.length DESC, b.index LIMIT 1
+  WITH a, own WHERE NOT own[$measurement] IS :: INTEGER NOT NULL
+  MATCH (a)<-[:HAS_PRIMITIVE]-()-[:HAS_PRIMITIVE]->(b {kind: $second_kind, shape: $shape})
+  WITH a, b ORDER BY b.length DESC, b.index LIMIT 1
+  WITH /* the pair from a to b */ AS r
   WITH r {.* /* and what is not stored on r */} AS pair
   RETURN min(pair[$measurement]) AS of_pair
 }
-WITH label, size(glyphs) AS rests_on, coalesce(own[$measurement], of_pair) AS value WHERE value IS NOT NULL
+WITH label, size(glyphs) AS rests_on, coalesce(of_pair, own[$measurement]) AS value
+WHERE value IS :: INTEGER NOT NULL
 WITH label, rests_on, collect(value) AS values, min(value) AS least, percentileDisc(value, 0.05) AS p5,
      percentileDisc(value, 0.5) AS median, percentileDisc(value, 0.95) AS p95, max(value) AS most
 WITH max(most) / 20 + 1 AS step,

@@ -1,7 +1,7 @@
 // Writes each glyph's graphs in one shape, unless it has them. The measurements' names are filled in
 // from kb/shape/measurements.py.
 // $shape: string - the shape's name
-// $glyphs: list - maps of key, vertices, edges, lengths, primitives and pairs
+// $glyphs: list - maps of key, vertices, edges, lengths, primitives and links
 UNWIND $glyphs AS row
 MATCH (g:Glyph {kb_id: row.key})
 // Setting a property locks the glyph, so two commands cannot both find the shape missing.
@@ -19,15 +19,14 @@ CALL (g, row) {
 }
 CALL (g, row) {
   UNWIND range(0, size(row.primitives) - 1) AS index
-  WITH index, row.primitives[index] AS primitive, row.primitives[index].values AS values
+  WITH index, row.primitives[index] AS primitive, row.primitives[index].values AS values,
+       row.primitives[index].lists AS lists
   CREATE (g)-[:HAS_PRIMITIVE]->(p:Primitive:$(primitive.label) {
     shape: $shape, index: index, kind: primitive.kind, points: primitive.points, edges: primitive.edges,
     /* measurements of a primitive */
   })
   WITH collect(p) AS primitives
-  UNWIND range(0, size(primitives) - 1) AS first
-  UNWIND range(0, size(primitives) - 1) AS second
-  WITH primitives[first] AS a, primitives[second] AS b, row.pairs[first][second] AS values
-  WHERE first <> second
+  UNWIND row.links AS values
+  WITH primitives[values[-2]] AS a, primitives[values[-1]] AS b, values
   CREATE (a)-[:RELATES {/* measurements of a pair */}]->(b)
 }

@@ -10,6 +10,7 @@ from kb.features.names import SIGNS, lines_name, looks_like_file, shipped_name
 from kb.runtime.outputs import input_paths
 from kb.runtime.progress import log
 from kb.store.database import Database, Result
+from kb.store.opening import open_database
 from kb.store.queries import Query, find_query, library
 from kb.store.results import Table, TakeRows, ask, glance, stream
 from kb.store.summaries import Summary, summary_of
@@ -25,7 +26,7 @@ class Questions:
     @classmethod
     def open(cls) -> Self:
         """Connect to `NEO4J_URI`, or else to the local server in `KB_HOME`, which is started if need be."""
-        return cls(Database.open())
+        return cls(open_database())
 
     def close(self) -> None:
         self.database.close()

@@ -21,10 +21,10 @@ def referred_model(reference: ModelReference) -> Model:
     """The model. Only a stored model's name opens the knowledge base, or loads its driver."""
     if found := model_outside_store(reference):
         return found
-    from kb.store.database import Database
     from kb.store.models import read_model
+    from kb.store.opening import open_database
 
-    with closing(Database.open()) as database:
+    with closing(open_database()) as database:
         return read_model(database, str(reference))
 
 

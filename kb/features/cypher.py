@@ -5,26 +5,39 @@ many classes as parameters, because Neo4j spends longer planning a new text than
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 from typing import Any
 
 from kb.features.feature_class import OWNERS, PART_NAMES, FeatureClass, Range
 from kb.features.places import ON_PLACE, PLACE_COLUMNS
-from kb.shape.measurements import COLUMNS, ON_PAIR, ON_PRIMITIVE, Kind, Measurement
+from kb.shape.measurements import (
+    COLUMNS,
+    ON_PAIR,
+    ON_PRIMITIVE,
+    STORED_ON_PAIR,
+    UNMEASURED,
+    Kind,
+    Measurement,
+)
 from kb.shape.settings import ShapeSettings
+
+
+def _value(owner: str, name: str) -> str:
+    """A pair's measurement is in a list on its first part."""
+    return f"{owner[0]}.{name}[{owner[1]}.index]" if len(owner) == 2 else f"{owner}.{name}"
 
 
 def _predicate(owner: str, bounds: Range) -> str:
     if bounds.measurement.sources:
         return _on_extreme(owner, bounds)
-    value = f"{owner}.{bounds.name}"
+    value, largest, is_listed = _value(owner, bounds.name), bounds.measurement.largest, len(owner) == 2
     if bounds.wraps:
-        return f"({value} >= {bounds.low} OR {value} <= {bounds.high})"
+        upper = f"{bounds.low} <= {value} <= {largest}" if is_listed else f"{value} >= {bounds.low}"
+        return f"({upper} OR {value} <= {bounds.high})"
     if bounds.low == bounds.high:
         return f"{value} = {bounds.low}"
     if bounds.low == 0:
         return f"{value} <= {bounds.high}"
-    if bounds.high == bounds.measurement.largest:
+    if bounds.high == largest and not is_listed:
         return f"{value} >= {bounds.low}"
     return f"{bounds.low} <= {value} <= {bounds.high}"
 
@@ -34,11 +47,11 @@ def _on_extreme(owner: str, bounds: Range) -> str:
     measurement, sides = bounds.measurement, []
     if bounds.low > 0:
         sides.append((f">= {bounds.low}", measurement.is_greatest))
-    if bounds.high < measurement.largest or not sides:
+    if bounds.high < measurement.largest or not sides or len(owner) == 2:
         sides.append((f"<= {bounds.high}", not measurement.is_greatest))
     clauses = []
     for test, is_any in sides:
-        tests = [f"{owner}.{source} {test}" for source in measurement.sources]
+        tests = [f"{_value(owner, source)} {test}" for source in measurement.sources]
         clauses += [f"({' OR '.join(tests)})"] if is_any else tests
     return " AND ".join(clauses)
 
@@ -46,19 +59,11 @@ def _on_extreme(owner: str, bounds: Range) -> str:
 def own_query(feature: FeatureClass, shape: ShapeSettings) -> str:
     """The query, with no parameters, that returns the stored glyphs that match one class."""
     names = PART_NAMES[: len(feature.parts)]
-    related = {relation.name for relation in feature.relations}
-    hub = f"-[:HAS_PRIMITIVE]->(a:{feature.kinds[0].node_label})" if names else ""
-    patterns, conditions = [f"(g:Glyph){hub}"], [[f"a.shape = '{shape.name}'"] if names else []]
-    for name, kind in zip(names[1:], feature.kinds[1:], strict=True):
-        # Every ordered pair of one glyph's primitives is related, so `a` reaches all the others.
-        step = f"-[{'a' + name if 'a' + name in related else ''}:RELATES]->({name}:{kind.node_label})"
-        if name == "b":
-            patterns[0] += step
-        else:
-            patterns.append(f"(a){step}")
-    if "bc" in related:
-        patterns.append("(b)-[bc:RELATES]->(c)")
-    conditions[0] += [f"{first} <> {second}" for first, second in combinations(names[1:], 2)]
+    # One pattern never uses a relationship twice, so the parts are different primitives.
+    parts = zip(names, feature.kinds, strict=True)
+    steps = [f"-[:HAS_PRIMITIVE]->({name}:{kind.node_label})" for name, kind in parts] or [""]
+    patterns = [f"(g:Glyph){steps[0]}", *(f"(g){step}" for step in steps[1:])]
+    conditions = [[f"{name}.shape = '{shape.name}'" for name in names]]
     conditions += [[_predicate(owner, each) for each in ranges] for owner, ranges in feature.ranges.items()]
     where = "\n  AND ".join(" AND ".join(line) for line in conditions if line)
     return "MATCH " + ",\n      ".join(patterns) + f"\nWHERE {where}\nRETURN DISTINCT g"
@@ -83,6 +88,12 @@ def measured_values(variable: str, measurements: Sequence[Measurement]) -> str:
     return ", ".join(map(value, measurements))
 
 
+def pair_map(first: str, index: str) -> str:
+    """The measurements from a primitive to the one with that index, by name. One that is missing is null."""
+    values = (f"{each.name}: nullIf({first}.{each.name}[{index}], {UNMEASURED})" for each in STORED_ON_PAIR)
+    return f"{{{', '.join(values)}}}"
+
+
 def _gathered() -> str:
     """Reads each glyph's measurements once, into `of_kind[kind]`: the list of its primitives, and `place`."""
     kinds = ", ".join(f"'{kind.word}'" for kind in Kind)
@@ -91,13 +102,9 @@ UNWIND $glyphs AS glyph
 MATCH (g:Glyph {{kb_id: glyph}})
 CALL (g) {{
   MATCH (g)-[:HAS_PRIMITIVE]->(p) WHERE p.shape = $shape
-  CALL (p) {{
-    MATCH (p)-[r:RELATES]->(q)
-    WITH properties(r) AS pair ORDER BY q.index
-    RETURN collect([{measured_values("pair", ON_PAIR)}]) AS pairs
-  }}
-  WITH properties(p) AS own, pairs
-  WITH own, [q IN range(0, size(pairs)) | pairs[CASE WHEN q > own.index THEN q - 1 ELSE q END]] AS pairs
+  WITH properties(p) AS own
+  WITH own, [pair IN [at IN range(0, size(own.bearing) - 1) | {pair_map("own", "at")}] |
+             [{measured_values("pair", ON_PAIR)}]] AS pairs
   RETURN collect([{measured_values("own", ON_PRIMITIVE)}, own.index, pairs, own.kind]) AS primitives
 }}
 WITH glyph, [kind IN [{kinds}] | [p IN primitives WHERE p[{KIND}] = kind]] AS of_kind,

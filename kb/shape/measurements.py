@@ -16,6 +16,10 @@ from typing import Any
 RATIO_CAP = 400
 MISSING = -1
 """Stands for a measurement that does not apply. It fails every range, and is not stored."""
+UNMEASURED = 511
+"""The same in a stored list, which can hold no null. It is above every range, and takes nine bits."""
+LINKED = ("bearing", "distance", "length_ratio", "joint")
+"""The measurements that the relationship between two strokes has too. Four fill one record of Neo4j's."""
 
 
 class Kind(IntEnum):

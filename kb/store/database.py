@@ -16,7 +16,7 @@ from kb.runtime.folders import home_folder
 from kb.store.local_server import USERNAME, LocalServer
 from kb.store.queries import cypher, own_queries
 
-FORMAT = 1
+FORMAT = 2
 OLDEST_NEO4J = (5, 26)
 CONNECT_SECONDS = 10.0
 RETRY_SECONDS = 10.0
@@ -42,8 +42,21 @@ class ServerHalted(Unreachable):
     """Neo4j could not write its log, and answers nothing until it is restarted. What it committed is safe."""
 
 
+class _Unprinted(list[Any]):
+    """The driver prints a query's parameters for its log even if that is off, which is slow."""
+
+    def __repr__(self) -> str:
+        return "[...]"
+
+
+def _sent(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: _Unprinted(value) if isinstance(value, list) else value for name, value in parameters.items()
+    }
+
+
 def run(transaction: Transaction, query: str, /, **parameters: Any) -> list[Row]:
-    return [dict(record) for record in transaction.run(query, parameters)]
+    return [dict(record) for record in transaction.run(query, _sent(parameters))]
 
 
 def _whole(result: neo4j.Result) -> Answer:
@@ -64,7 +77,7 @@ class Database:
         # A password written into the address must not reach a message.
         self.address = re.sub(r"(?<=//).*@", "", uri)
         self._username, self._name, self._lease = username, name, lease
-        self._is_prepared = False
+        self._is_prepared = self.is_outdated = False
         self._writers = threading.BoundedSemaphore(WRITERS)
         # Shared by every session, so that on a cluster a read waits for our own earlier writes.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -123,8 +136,8 @@ class Database:
         """One that may write runs only once, outside any transaction of ours, so it can make its own."""
         with self._session(neo4j.WRITE_ACCESS if may_write else neo4j.READ_ACCESS) as session:
             if may_write:
-                return _whole(session.run(query, dict(parameters)))
-            return session.execute_read(lambda transaction: _whole(transaction.run(query, dict(parameters))))
+                return _whole(session.run(query, _sent(parameters)))
+            return session.execute_read(lambda transaction: _whole(transaction.run(query, _sent(parameters))))
 
     def stream(
         self,
@@ -141,7 +154,7 @@ class Database:
             nonlocal has_begun
             if has_begun:
                 raise KbError(f"Neo4j at {self.address} broke off the query, so its rows are incomplete")
-            result = transaction.run(query, dict(parameters))
+            result = transaction.run(query, _sent(parameters))
             result.peek()
             has_begun = True
             return take(result)
@@ -171,13 +184,16 @@ class Database:
 
     def prepare(self) -> None:
         """Create the constraints and the root. Only a write calls this, so reading changes nothing."""
-        if not self._is_prepared:
+        if not self._is_prepared and not self.read(cypher("load/format")):
+            self.constrain()
             with self._session(neo4j.WRITE_ACCESS) as session:
-                for constraint in own_queries("schema"):
-                    session.execute_write(run, constraint.text)
-                if not session.execute_read(run, cypher("load/format")):
-                    session.execute_write(run, cypher("load/root"), format=FORMAT)
-            self._is_prepared = True
+                session.execute_write(run, cypher("load/root"), format=FORMAT)
+        self._is_prepared = True
+
+    def constrain(self) -> None:
+        with self._session(neo4j.WRITE_ACCESS) as session:
+            for constraint in own_queries("schema"):
+                session.execute_write(run, constraint.text)
 
     def _check_versions(self) -> None:
         with self._plain_errors():
@@ -186,6 +202,7 @@ class Database:
         if version < OLDEST_NEO4J:
             raise KbError(f"{self.address} runs {agent}, and Stroke KB needs Neo4j 5.26 or later")
         for row in self.read(cypher("load/format")):
+            self.is_outdated = row["format"] < FORMAT or row["migrating"]
             if row["format"] > FORMAT:
                 raise KbError(
                     f"the knowledge base at {self.address} has format {row['format']}, and this release "

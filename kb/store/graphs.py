@@ -1,6 +1,6 @@
 """Writing glyphs' simplified graphs, primitives and decomposition graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -8,7 +8,16 @@ import numpy as np
 
 from kb.features.places import PLACE_COLUMNS
 from kb.shape.graphs import Graphs
-from kb.shape.measurements import MISSING, STORED_ON_PAIR, STORED_ON_PRIMITIVE, Kind, Measurement
+from kb.shape.measurements import (
+    COLUMNS,
+    LINKED,
+    MISSING,
+    PAIR_COLUMN,
+    STORED_ON_PAIR,
+    STORED_ON_PRIMITIVE,
+    UNMEASURED,
+    Kind,
+)
 from kb.shape.relate import relations
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Row, Transaction, run
@@ -21,15 +30,16 @@ GLYPHS_A_TRANSACTION = 50
 def _query() -> str:
     """Measurements travel as lists, which are several times smaller and faster than maps."""
 
-    def properties(row: str, measurements: Sequence[Measurement]) -> str:
-        return ", ".join(
-            f"{each.name}: nullIf({row}[{column}], {MISSING})" for column, each in enumerate(measurements)
-        )
+    def properties(names: Iterable[str]) -> str:
+        return ", ".join(f"{name}: nullIf(values[{column}], {MISSING})" for column, name in enumerate(names))
 
+    lists = "".join(f", {each.name}: lists[{column}]" for column, each in enumerate(STORED_ON_PAIR))
     return (
         cypher("load/graphs")
-        .replace("/* measurements of a primitive */", properties("values", STORED_ON_PRIMITIVE))
-        .replace("/* measurements of a pair */", properties("values", STORED_ON_PAIR))
+        .replace(
+            "/* measurements of a primitive */", properties(each.name for each in STORED_ON_PRIMITIVE) + lists
+        )
+        .replace("/* measurements of a pair */", properties(LINKED))
     )
 
 
@@ -37,25 +47,32 @@ def _glyph_row(key: str, graphs: Graphs, glyph: int) -> Row:
     def rounded(numbers: Any) -> list[Any]:
         return np.round(numbers.astype(float), 2).tolist()
 
-    primitives = []
-    for row in graphs.rows(glyph):
-        kind = Kind(graphs.primitives.kinds[row])
-        primitives.append(
-            {
-                "kind": kind.word,
-                "label": kind.node_label,
-                "points": np.rint(graphs.points(row)).astype(int).ravel().tolist(),
-                "edges": graphs.walked_edges(row).tolist(),
-                "values": graphs.primitives.values[row, : len(STORED_ON_PRIMITIVE)].tolist(),
-            }
-        )
+    rows, pairs = graphs.rows(glyph), relations(graphs.primitives, glyph)[..., : len(STORED_ON_PAIR)]
+    kinds = graphs.primitives.kinds[rows.start : rows.stop]
+    # A list with nothing in it is left out, but for the bearings, which say how many primitives there are.
+    is_listed = (pairs != MISSING).any(axis=1)
+    is_listed[:, PAIR_COLUMN.bearing] = True
+    lists = np.where(pairs == MISSING, UNMEASURED, pairs).transpose(0, 2, 1).tolist()
+    primitives = [
+        {
+            "kind": kind.word,
+            "label": kind.node_label,
+            "points": np.rint(graphs.points(row)).astype(int).ravel().tolist(),
+            "edges": graphs.walked_edges(row).tolist(),
+            "values": graphs.primitives.values[row, : len(STORED_ON_PRIMITIVE)].tolist(),
+            "lists": [each if flag else None for each, flag in zip(own, flags, strict=True)],
+        }
+        for row, kind, own, flags in zip(rows, map(Kind, kinds), lists, is_listed.tolist(), strict=True)
+    ]
+    is_stroke = kinds <= Kind.LOOP
+    ends = np.argwhere(is_stroke[:, None] & is_stroke & ~np.eye(len(kinds), dtype=bool))
     return {
         "key": key,
         "vertices": rounded(graphs.vertices(glyph)),
         "edges": graphs.edges(glyph).tolist(),
         "lengths": rounded(graphs.edge_lengths(glyph)),
         "primitives": primitives,
-        "pairs": relations(graphs.primitives, glyph)[..., : len(STORED_ON_PAIR)].tolist(),
+        "links": np.hstack([pairs[tuple(ends.T)][:, [COLUMNS[name] for name in LINKED]], ends]).tolist(),
     }
 
 

@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from kb.features.cypher import measured_values
+from kb.features.cypher import measured_values, pair_map
 from kb.runtime.errors import KbError, UsageError
 from kb.shape.measurements import ON_PAIR, ON_PRIMITIVE
 
@@ -166,7 +166,7 @@ def own_queries(folder: str) -> list[Query]:
 
 def _completed(query: Query) -> Query:
     """With the measurements that are not stored worked out, where it asks for those of `a` or of `r`."""
-    text = query.text
+    text = query.text.replace("/* the pair from a to b */", pair_map("a", "b.index"))
     for variable, measurements in (("a", ON_PRIMITIVE), ("r", ON_PAIR)):
         extremes = (
             f",\n  {each.name}: {measured_values(variable, [each])}" for each in measurements if each.sources

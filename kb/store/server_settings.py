@@ -29,9 +29,12 @@ def local_settings(bolt_port: int, http_port: int | None) -> dict[str, str]:
         "server.memory.pagecache.size": memory_share(1 / 6, 128, 8192),
         # Transaction logs serve only recovery here, and would otherwise take gigabytes.
         "db.tx_log.preallocate": "false",
+        "db.store.files.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.rotation.size": "4m",
         "db.checkpoint.interval.time": "20s",
+        # Most lists that outgrow their record are a primitive's, of under 50 bytes.
+        "internal.dbms.block_size.array_properties": "56",
         # Without this, stopping takes 7 to 12 seconds.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }

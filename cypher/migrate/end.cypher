@@ -1,0 +1,2 @@
+// Marks the migration as finished.
+MATCH (root:KnowledgeBase {kb_id: 'stroke-kb'}) REMOVE root.migrating
