@@ -39,7 +39,7 @@ def choices(feature: FeatureClass, at: int) -> dict[str, list[Choice]]:
         for kind, noun in NOUNS.items()
     ]
     if at:
-        found["Part a is … it"] = [
+        found["How the first part lies to it"] = [
             Choice(bounds.word, with_part(own, _toggled(links[at], bounds)), at, bounds in links[at])
             for bounds, _ in RELATION_WORDS
         ]

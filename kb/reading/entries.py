@@ -21,6 +21,7 @@ OWN_BESIDE, OWN_ABOVE = 1.2, 0.3
 """The part of that which is taken to be its own, unless a neighbour is nearer."""
 FADED = 0.45
 """The contrast of the rest."""
+MOST_GAIN = 3.0
 LARGEST_PICTURE = 900, 220
 
 
@@ -117,6 +118,13 @@ def jpeg(grey: Array, largest: tuple[int, int] = LARGEST_PICTURE, quality: int =
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
+def _clearer(grey: Array) -> Array:
+    """With more contrast, though not so much that bare paper looks written on."""
+    darkest, brightest = int(grey.min()), int(grey.max())
+    gain = min(MOST_GAIN, 255 / max(1, brightest - darkest))
+    return cv2.convertScaleAbs(np.ascontiguousarray(grey), alpha=gain, beta=255 - gain * brightest)
+
+
 def entries_of(reading: Reading, all_pictures: bool = False) -> PageEntries:
     """If the reading has its image, entries that are to be checked get pictures, or else all do."""
     entries = (
@@ -137,13 +145,10 @@ def entries_of(reading: Reading, all_pictures: bool = False) -> PageEntries:
 
 def _fields(reading: Reading, all_pictures: bool) -> Iterator[Entry]:
     for name, each in (reading.fields or {}).items():
-        picture, lesson = (
-            jpeg(image, quality=quality) if image is not None and is_wanted else None
-            for image, quality, is_wanted in (
-                (each.picture, 85, all_pictures or each.needs_review),
-                (each.writing, 95, all_pictures),
-            )
-        )
+        picture = lesson = None
+        if each.picture is not None and (all_pictures or each.needs_review):
+            picture = jpeg(_clearer(each.picture))
+            lesson = None if each.writing is None else jpeg(each.writing, quality=95)
         yield Entry(
             *(each.text, each.confidence, each.needs_review, each.box),
             name=name,
@@ -213,7 +218,9 @@ def pictures_of(
         return window((x, y, width, depth))
 
     shown, own = around(BESIDE * height, BESIDE * height, ABOVE), around(rooms[0], rooms[1], OWN_ABOVE)
-    picture = cv2.convertScaleAbs(image[shown], alpha=FADED, beta=(1 - FADED) * np.median(image[shown]))
+    picture = cv2.convertScaleAbs(
+        image[shown], alpha=FADED, beta=(1 - FADED) * np.median(image[shown][::4, ::4])
+    )
     (top, left), (rows, columns) = (
         (a.start - b.start for a, b in zip(own, shown, strict=True)),
         image[own].shape,
@@ -221,4 +228,6 @@ def pictures_of(
     picture[top : top + rows, left : left + columns] = image[own][
         : len(picture) - top, : picture.shape[1] - left
     ]
-    return jpeg(np.rot90(picture, turned // 90)), jpeg(np.rot90(image[own], turned // 90), quality=95)
+    return jpeg(_clearer(np.rot90(picture, turned // 90))), jpeg(
+        np.rot90(image[own], turned // 90), quality=95
+    )

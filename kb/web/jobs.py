@@ -1,6 +1,7 @@
 """Long work, each piece in a process of its own, so that pages stay quick and it can be stopped at once."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -20,6 +21,8 @@ class Job:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            # A pool that is cancelled would warn of its locks, which it then clears away.
+            env=os.environ | {"PYTHONWARNINGS": "ignore"},
         )
         self.tell({"task": task, **arguments})
         threading.Thread(target=self._listen, daemon=True).start()
