@@ -13,8 +13,9 @@ from kb.features.model import Model, Rule
 from kb.runtime.compiled import Array
 from kb.shape.graphs import Graphs
 
-SURE = 0.999
-"""Confidence in the first view above which the others hardly ever change the answer."""
+SURE, SURE_IN_WORDS = 0.999, 0.97
+"""Confidence in the first view above which the others hardly ever change the answer: with classes of free
+ranges, and with worded ones."""
 SURE_DESPITE_GAPS = 0.99
 """Confidence below which a glyph in several pieces is repaired."""
 SURE_ENOUGH = 0.95
@@ -112,8 +113,9 @@ def decide(model: Model, engine: Engine, crops: Sequence[Array], most_unsure: fl
         for repair in REPAIRS:
             made.look([repair], made.scores.max(axis=1) == 0)
     else:
-        made.look(THRESHOLDS, made.confidences < SURE)
-        is_broken = made.looks[0].graphs.are_broken(made.confidences < SURE_DESPITE_GAPS)
+        sure = SURE_IN_WORDS if model.is_worded else SURE
+        made.look(THRESHOLDS, made.confidences < sure)
+        is_broken = made.looks[0].graphs.are_broken(made.confidences < min(sure, SURE_DESPITE_GAPS))
         made.look(REPAIRS, is_broken)
         made.look(STRETCHES, ~is_broken & (made.confidences < SURE_ENOUGH))
     return made

@@ -203,7 +203,7 @@ class Model:
         """With those that only its line reader has."""
         return tuple(dict.fromkeys([*self.vocabulary, *(self.lines.model.vocabulary if self.lines else ())]))
 
-    @property
+    @cached_property
     def is_worded(self) -> bool:
         """Whether most of its classes are. People may have added classes of the other sort."""
         return 2 * sum(feature.is_worded for feature in self.classes) > len(self.classes)

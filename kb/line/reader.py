@@ -15,7 +15,7 @@ FIRM = 4.5
 """Log odds above which a piece is taken as one mark or as dirt, and is neither cut nor joined."""
 PATIENCE, PATIENCE_A_MARK = 4000, 60
 """Candidates that a page may have cut out, and more for each firm mark. It bounds the time on noise."""
-CLOSE = 0.003
+CLOSE = 0.03
 """A candidate gets more views if it is on more than this share of the paths, and this much is in doubt."""
 MOST_CLOSE = 500
 """A page with more is noise or print, on which further views only cost time."""

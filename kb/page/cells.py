@@ -19,8 +19,8 @@ PENCIL = 130
 """The level of ink that counts as full strength, even where some is darker."""
 LEFTOVER = 0.85
 """A piece with this share of its ink right beside print is what remains of that."""
-POINT = 0.7
-"""Unless it is round and has this share of the pen's strength, as a point on the line has."""
+POINT, SMALLEST_POINT = 0.7, 4
+"""Unless it is round, with this share of the pen's strength and so many pixels across, as a point is."""
 OUTSIDE = 0.2
 """What ink in no cell counts for, against ink in one."""
 DEEP, LARGEST_GLYPH = 0.3, 1.0
@@ -47,7 +47,7 @@ def cell_pieces(ink: Array, floor: float, is_by_print: Array) -> list[Piece]:
     def is_leftover(piece: Piece) -> bool:
         if np.mean(is_by_print[window(piece.box)][_inked(piece)] > 0) < LEFTOVER:
             return False
-        is_round = max(piece.box[2:]) < ROUND * min(piece.box[2:])
+        is_round = SMALLEST_POINT <= min(piece.box[2:]) > max(piece.box[2:]) / ROUND
         return not (is_round and ink[window(piece.box)].max() > POINT * own.strength)
 
     return [piece for piece in found if not is_leftover(piece)]

@@ -60,8 +60,8 @@ def batch(stored, request, tmp_path, kb):
     (tmp_path / "page.png").write_bytes(png("274\n58\n903"))
     assert kb("recognize", tmp_path / "page.png", "--store", request.node.name).code == 0
     stored.query(
-        "MATCH (:Batch {name: $name})-->()-->(e:Entry) SET e.flagged = true, e.confidence = 0.5 - e.line / 10.0, "
-        "e.second = e.text + '1'",
+        "MATCH (:Batch {name: $name})-->()-->(e:Entry) SET e.flagged = true, "
+        "e.confidence = 0.5 - e.line / 10.0, e.second = e.text + '1'",
         {"name": request.node.name},
         write=True,
     )
