@@ -51,8 +51,10 @@ class Recognizer:
 
     @cached_property
     def scorer(self) -> "Scorer":
+        from kb.line.head_start import give_head_start
         from kb.line.scoring import Scorer
 
+        give_head_start()
         return Scorer(self.model, self._make_engine)
 
     @staticmethod

@@ -165,6 +165,10 @@ class FeatureClass:
     def __hash__(self) -> int:
         return self._hash
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is quicker to work out when it is needed than to load for every class."""
+        return {name: getattr(self, name) for name in ("parts", "relations", "place", "_hash")}
+
     @cached_property
     def _hash(self) -> int:
         # Of numbers only, since a string's hash differs in the process that a class is sent to.

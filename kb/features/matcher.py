@@ -16,7 +16,7 @@ from kb.features.feature_class import MEASURED, OWNERS, PAIRS, PART_NAMES, PLACE
 from kb.features.matches import WORD, Matches
 from kb.features.place_matcher import PlaceMatcher
 from kb.runtime.compiled import Array, kernel, leaf_kernel
-from kb.runtime.lanes import LANE_BYTES, Lane, any_set, load, store, zero_lanes
+from kb.runtime.lanes import LANE_BYTES, Lane, aligned, any_set, load, store, zero_lanes
 from kb.runtime.parallel import on_all_cores, spans
 from kb.shape.found import MOST_PRIMITIVES
 from kb.shape.graphs import Graphs, Primitives
@@ -72,14 +72,26 @@ class _Scratch(NamedTuple):
     """For each glyph of the group, where its square of pairs starts."""
 
 
+class Prepared(NamedTuple):
+    order: Array
+    places: PlaceMatcher
+    tables: _Table
+
+
+def prepare(classes: Sequence[FeatureClass]) -> Prepared:
+    # With classes of one structure side by side, most primitives have no business with most lanes.
+    shaped = (index for index, feature in enumerate(classes) if feature.parts)
+    order = sorted(shaped, key=lambda index: _structure(classes[index]))
+    return Prepared(
+        np.array(order, np.int64), PlaceMatcher(classes), _tables([classes[index] for index in order])
+    )
+
+
 class MemoryEngine:
-    def __init__(self, classes: Sequence[FeatureClass]) -> None:
+    def __init__(self, classes: Sequence[FeatureClass], prepared: Prepared | None = None) -> None:
         self.classes, self.class_count = classes, len(classes)
-        # With classes of one structure side by side, most primitives have no business with most lanes.
-        shaped = (index for index, feature in enumerate(classes) if feature.parts)
-        self._order = np.array(sorted(shaped, key=lambda index: _structure(classes[index])), np.int64)
-        self._places = PlaceMatcher(classes)
-        self._tables = _tables([classes[index] for index in self._order.tolist()])
+        self._order, self._places, tables = prepared or prepare(classes)
+        self._tables = tables._replace(lanes=aligned(tables.lanes))
 
     def match(self, graphs: Graphs) -> Matches:
         bits = np.zeros((len(graphs), -(-len(self.classes) // WORD)), np.uint64)

@@ -19,6 +19,7 @@ from kb.features.model import LineReader, Model, Overlap, Refusal, Rule, Seed, S
 from kb.features.names import SHIPPED_FILE, shipped_name
 from kb.features.places import PLACE_COLUMNS
 from kb.runtime.errors import KbError
+from kb.runtime.kept import kept
 from kb.runtime.outputs import Outputs
 from kb.shape.settings import ShapeSettings
 
@@ -211,4 +212,4 @@ def load_model(path: Path) -> Model:
 
 @cache
 def shipped_model() -> Model:
-    return replace(load_model(SHIPPED_FILE), name=shipped_name())
+    return kept("model", lambda: replace(load_model(SHIPPED_FILE), name=shipped_name()))

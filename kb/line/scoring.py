@@ -6,13 +6,16 @@ import numpy as np
 
 from kb.classify.decide import Decisions
 from kb.classify.views import STRETCHES
-from kb.features.matches import EngineMaker
+from kb.features.matcher import MemoryEngine, prepare
+from kb.features.matches import Engine, EngineMaker
 from kb.features.model import Model, line_model
 from kb.features.model_file import shipped_model
+from kb.features.names import shipped_name
 from kb.line.automata import Alphabet
 from kb.line.borrowing import Borrower
 from kb.line.lattice import Lattice
 from kb.runtime.compiled import Array
+from kb.runtime.kept import kept
 
 SECOND_LOOKS = STRETCHES
 """The views in which a close candidate is read again."""
@@ -23,7 +26,12 @@ class Scorer:
         owner = model if model.lines else shipped_model()
         self.model = line_model(owner)
         assert owner.lines
-        self.engine, symbols = make_engine(self.model.classes), self.model.labels[:-1]
+        classes, symbols = self.model.classes, self.model.labels[:-1]
+        self.engine: Engine
+        if make_engine is MemoryEngine and owner.name == shipped_name() and owner is shipped_model():
+            self.engine = MemoryEngine(classes, kept("reader", lambda: prepare(classes)))
+        else:
+            self.engine = make_engine(classes)
         is_enough = model.lines and set(model.labels) <= set(symbols)
         self.borrower = None if is_enough else Borrower(model, symbols, make_engine)
         self.borrowed = len(self.borrower.labels) if self.borrower else 0

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 from kb.runtime.errors import KbError
@@ -30,35 +31,47 @@ def _kernel_folder() -> str:
     return str(cache_folder() / "kernels" / digest[:12])
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Explains the wait. Loading a kernel from the cache is no event."""
+class _SharedCache(FunctionCache):  # type: ignore[misc]
+    """A process waits for a kernel that another is compiling, and loads one without starting the compiler."""
 
     has_spoken = False
 
-    def on_start(self, started: event.Event) -> None:
-        if not self.has_spoken and started.data["dispatcher"].__module__.startswith("kb."):
-            self.has_spoken = True
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        if found := self._load_overload(signature, context):
+            return found
+        from filelock import FileLock
+
+        if not _SharedCache.has_spoken:
+            _SharedCache.has_spoken = True
             log.info(
-                "Compiling for this machine, which takes up to a minute. It is kept in %s", cache_folder()
+                "Compiling for this machine, which takes about half a minute. It is kept in %s",
+                cache_folder(),
             )
+        self._lock = FileLock(Path(self.cache_path) / f"{self._py_func.__name__}.lock")
+        self._lock.acquire()
+        if found := self._load_overload(signature, context):
+            self._lock.release()
+        return found
 
-    def on_end(self, ended: event.Event) -> None:
-        pass
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        finally:
+            self._lock.release()
 
 
-event.register("numba:compile", _Announcer())
+def _compiled(function: Function, **options: bool) -> Any:
+    return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
 
 
-def _compiled(function: Function, **options: bool) -> Function:
-    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _kernel_folder()
+def is_first_use(work: str) -> bool:
+    """True once for each kind of work, in each installation."""
     try:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
-    except RuntimeError as error:
-        raise KbError(
-            f"cannot write to {cache_folder()}; set KB_CACHE to a folder for compiled code"
-        ) from error
-    finally:
-        numba.config.CACHE_DIR = previous
+        (Path(_kernel_folder()) / work).touch(exist_ok=False)
+    except OSError:
+        return False
+    return True
 
 
 def kernel(function: Function) -> Function:
@@ -66,7 +79,22 @@ def kernel(function: Function) -> Function:
 
     A kernel may use the kernels and constants of its own file and of the `INLINED` files.
     """
-    return _compiled(function, cache=True, _nrt=True)
+    dispatcher = _compiled(function, _nrt=True)
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _kernel_folder()
+    try:
+        dispatcher._cache = _SharedCache(function)
+    except RuntimeError as error:
+        raise KbError(
+            f"cannot write to {cache_folder()}; set KB_CACHE to a folder for compiled code"
+        ) from error
+    finally:
+        numba.config.CACHE_DIR = previous
+    return cast(Function, dispatcher)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that only kernels call. It compiles sooner, with no way in from Python."""
+    return cast(Function, _compiled(function, _nrt=True, no_cpython_wrapper=True))
 
 
 def leaf_kernel(function: Function) -> Function:
@@ -74,4 +102,4 @@ def leaf_kernel(function: Function) -> Function:
 
     It skips reference counting on its arrays, which in a small function costs more than the work.
     """
-    return _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return cast(Function, _compiled(function, _nrt=False, forceinline=True, no_cpython_wrapper=True))

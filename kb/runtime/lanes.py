@@ -22,8 +22,17 @@ def zero_lanes(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """Zeros with a last axis of one lane, aligned so that each lane is one line of the cache."""
     size = LANE_BYTES * int(np.prod(shape))
     room = np.zeros(size + LANE_BYTES, np.uint8)
-    aligned = room[-room.ctypes.data % LANE_BYTES :][:size]
-    return aligned.view(dtype).reshape(*shape, LANE_BYTES // np.dtype(dtype).itemsize)
+    start = room[-room.ctypes.data % LANE_BYTES :][:size]
+    return start.view(dtype).reshape(*shape, LANE_BYTES // np.dtype(dtype).itemsize)
+
+
+def aligned(lanes: Array) -> Array:
+    """Lanes that were loaded from a file may not be."""
+    if lanes.ctypes.data % LANE_BYTES == 0:
+        return lanes
+    copy = zero_lanes(lanes.shape[:-1], lanes.dtype)
+    copy[:] = lanes
+    return copy
 
 
 def in_lanes(table: Array, dtype: DTypeLike) -> Array:

@@ -47,7 +47,7 @@ def describe(
     def describe_span(span: tuple[int, int]) -> Graphs:
         part = slice(*span)
         drawn, to_crop = canvases(crops[part], shape, passes[part], stretches[part])
-        return _graphs(drawn, to_crop, shape, levels[part], offsets[part])
+        return graphs_on(drawn, to_crop, shape, levels[part], offsets[part])
 
     return Graphs.joined(on_all_cores(describe_span, spans(len(crops), BATCH) or [(0, 0)]))
 
@@ -108,10 +108,10 @@ def _repaired(drawn: Array, to_crop: Array, shape: ShapeSettings, passes: Array)
     return repaired, onwards
 
 
-def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, tolerances: Array) -> Graphs:
-    count = len(drawn)
+def room_for(count: int) -> Primitives:
+    """For that many glyphs, which so far have no primitives."""
     rows = count * MOST_PRIMITIVES
-    primitives = Primitives(
+    return Primitives(
         starts=np.zeros(count + 1, np.int64),
         point_starts=np.empty(rows + 1, np.int64),
         kinds=np.empty(rows, np.uint8),
@@ -121,6 +121,10 @@ def _graphs(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, t
         points=np.empty((rows * MOST_POINTS, 2), np.float32),
         edges=np.empty(rows * MOST_POINTS, np.int16),
     )
+
+
+def graphs_on(drawn: Array, to_crop: Array, shape: ShapeSettings, levels: Array, tolerances: Array) -> Graphs:
+    count, primitives = len(drawn), room_for(len(drawn))
     simplified = SimplifiedGraphs(
         vertex_starts=np.zeros(count + 1, np.int64),
         edge_starts=np.zeros(count + 1, np.int64),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, inner_kernel, leaf_kernel
 from kb.shape.geometry import X, Y, gap
 
 MOST_PRIMITIVES = 64
@@ -25,7 +25,7 @@ class Found(NamedTuple):
     """The edge of the simplified graph that leaves each point, or NO_EDGE."""
 
 
-@kernel
+@inner_kernel
 def nothing_found() -> Found:
     return Found(
         np.zeros(MOST_PRIMITIVES, np.uint8),

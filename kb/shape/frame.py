@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, inner_kernel, kernel, leaf_kernel
 
 MARGIN = 3
 """Blank pixels round the frame, so that faint views and neighbour look-ups stay on the canvas."""
@@ -119,7 +119,7 @@ def _upright_box(crop: Array, level: float, pose: Pose) -> tuple[float, float, f
     return left, top, right, bottom
 
 
-@kernel
+@inner_kernel
 def _stroke_width(crop: Array, level: float) -> float:
     inks, width, faintest = crop.ravel(), crop.shape[1], math.ceil(level)
     beside, below = inks[1:], inks[width:]
@@ -136,7 +136,7 @@ def _stroke_width(crop: Array, level: float) -> float:
     return 4 / math.pi * area / (2 * area - neighbours)
 
 
-@kernel
+@inner_kernel
 def _thickened(image: Array, radius: float) -> Array:
     """Grey dilation by a disc with a soft rim. The result is larger by `ceil(radius)` on each side."""
     reach = math.ceil(radius)
@@ -155,7 +155,7 @@ def _thickened(image: Array, radius: float) -> Array:
     return thick[: height * width].reshape(height, width)
 
 
-@kernel
+@inner_kernel
 def _shrunk(crop: Array, factor: int) -> Array:
     """The mean of each block, rescaled so that the strongest is 255."""
     height, width = (crop.shape[0] + factor - 1) // factor, (crop.shape[1] + factor - 1) // factor

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, inner_kernel, leaf_kernel
 from kb.shape.found import NO_EDGE, Found, add_primitive
 from kb.shape.geometry import X, Y, key_points, turn_at
 from kb.shape.measurements import Kind
@@ -43,7 +43,7 @@ def _trace(canvas: Array, level: float, x: int, y: int, tops: Array, points: Arr
     return count + 1
 
 
-@kernel
+@inner_kernel
 def _add_runs(found: Found, points: Array, corners: Array) -> None:
     """Add each maximal run of a polygon's corners that turn one way, walked clockwise."""
     count = len(corners)
@@ -69,7 +69,7 @@ def _add_runs(found: Found, points: Array, corners: Array) -> None:
         )
 
 
-@kernel
+@inner_kernel
 def add_outline_arcs(found: Found, canvas: Array, level: float, tolerance: float) -> None:
     side, faintest = len(canvas), math.ceil(level)
     tops, inks = np.zeros(canvas.shape, np.uint8), canvas.ravel()

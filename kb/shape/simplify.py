@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, inner_kernel, kernel, leaf_kernel
 from kb.shape.geometry import X, Y, farthest_point, gap, key_points
 from kb.shape.skeleton import branches, thin
 
@@ -36,7 +36,7 @@ def _root(parents: Array, item: Any) -> int:
     return item
 
 
-@kernel
+@inner_kernel
 def _crossings(path: Array, starts: Array, degrees: Array, side: int) -> tuple[Array, Array, Array]:
     """Merge branch ends that lie together. Returns their vertex by pixel, positions, and the bridges."""
     parents = np.empty(len(degrees), np.int32)
@@ -89,7 +89,7 @@ def _next_kept(keep: Array, point: int) -> int:
     return point
 
 
-@kernel
+@inner_kernel
 def _keep_edges_inside(canvas: Array, level: float, points: Array, keep: Array, fewest: int) -> None:
     """§7.2: keep key points until every edge lies inside the ink, and none that an edge could skip.
 

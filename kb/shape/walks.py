@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb.runtime.compiled import Array, kernel, leaf_kernel
+from kb.runtime.compiled import Array, inner_kernel, leaf_kernel
 from kb.shape.found import MOST_POINTS, Found, add_primitive
 from kb.shape.geometry import X, Y, gap, turn_at, whole_direction
 from kb.shape.measurements import Kind
@@ -37,7 +37,7 @@ class _Graph(NamedTuple):
     spare: Array
 
 
-@kernel
+@inner_kernel
 def _rotation(vertices: Array, tails: Array) -> Array:
     """For each dart, the next one anticlockwise round its tail."""
     angles = np.empty(len(tails))
@@ -59,7 +59,7 @@ def _rotation(vertices: Array, tails: Array) -> Array:
     return following
 
 
-@kernel
+@inner_kernel
 def _graph(vertices: Array, edges: Array) -> _Graph:
     tails = edges.ravel()
     following = _rotation(vertices, tails)
@@ -130,7 +130,7 @@ def _extends_backwards(kind: int, graph: _Graph, darts: Array, count: int, total
     return False
 
 
-@kernel
+@inner_kernel
 def _add_maximal_walks(found: Found, kind: int, graph: _Graph) -> None:
     """Search depth first for the straight, or the clockwise, walks that cannot be made longer.
 
@@ -174,7 +174,7 @@ def _add_maximal_walks(found: Found, kind: int, graph: _Graph) -> None:
             depth -= 1
 
 
-@kernel
+@inner_kernel
 def _add_loops(found: Found, graph: _Graph) -> None:
     """Walk round every face. Those that run clockwise are holes."""
     vertices, tails, following = graph.vertices, graph.tails, graph.following
@@ -201,7 +201,7 @@ def _add_loops(found: Found, graph: _Graph) -> None:
             _add_walk(found, Kind.LOOP.value, graph, darts[skip:], count - 2 * skip)
 
 
-@kernel
+@inner_kernel
 def add_walks(found: Found, vertices: Array, edges: Array) -> None:
     """Add the graph's lines, arcs and loops."""
     graph = _graph(vertices, edges)
