@@ -16,7 +16,14 @@ from kb.features.cypher import own_query
 from kb.runtime.compiled import Array
 from kb.runtime.parallel import spans
 from kb.shape.describe import describe
-from kb.shape.measurements import MISSING, STORED_ON_PAIR, STORED_ON_PRIMITIVE, Measurement
+from kb.shape.measurements import (
+    LINKED,
+    MEASUREMENTS,
+    MISSING,
+    STORED_ON_PAIR,
+    STORED_ON_PRIMITIVE,
+    Measurement,
+)
 from kb.shape.settings import ShapeSettings
 from kb.store.database import Database, Row
 from kb.store.engine import CypherEngine
@@ -66,13 +73,12 @@ def _finished(row: Row) -> Row:
         "primitives": [
             {"shape": shape, "index": i, **{name: each[name] for name in ("kind", "points", "edges")}}
             | named(each["values"], STORED_ON_PRIMITIVE)
+            | {measurement.name: own for measurement, own in zip(STORED_ON_PAIR, each["lists"], strict=True)}
             for i, each in enumerate(row["primitives"])
         ],
         "pairs": [
-            [a, b, named(values, STORED_ON_PAIR)]
-            for a, own in enumerate(row["pairs"])
-            for b, values in enumerate(own)
-            if a != b
+            [a, b, named(values, tuple(map(MEASUREMENTS.__getitem__, LINKED)))]
+            for *values, a, b in row["links"]
         ],
     }
 

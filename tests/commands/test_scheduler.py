@@ -14,6 +14,7 @@ from processes import finished, paused, wait_until
 from support import bundled, contents, some_digits
 
 import kb.runtime.cluster
+from kb.runtime.folders import EXAMPLE
 
 GRAPHS = """
 MATCH (g:Glyph)-[:HAS_PRIMITIVE]->(p)-[r:RELATES]->()
@@ -78,6 +79,14 @@ def test_reading_survives_a_worker_and_equals_a_local_run(kb, cluster, tmp_path,
     shared = finished(process)
     assert shared.out.splitlines()[1:] == local.out.splitlines() and len(local.out.splitlines()) == 111
     assert shared.code == local.code == 1
+
+
+def test_workers_read_forms_without_the_templates_file(kb, cluster, monkeypatch):
+    monkeypatch.chdir(EXAMPLE)
+    command = ("recognize", "sheets", "--form", "form.toml")
+    cluster.fill()
+    shared = kb(*command, "--scheduler", cluster.address)
+    assert shared.out == kb(*command).out and "000186" in shared.out
 
 
 def test_ingesting_survives_a_worker_and_equals_a_local_run(kb, cluster, knowledge, tmp_path):

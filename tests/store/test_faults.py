@@ -1,5 +1,6 @@
 """Commands and a local server that die, collide or run out of room."""
 
+import json
 import os
 import signal
 import socket
@@ -11,8 +12,11 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from PIL import Image
 from processes import finished, paused, started, wait_until
 from support import bundled, contents
+from workbench import Workbench
+from writing import on_paper, written
 
 from kb import KnowledgeBase
 from kb.store.java import jars
@@ -21,8 +25,9 @@ from kb.store.local_server import LocalServer
 HALF_STORED = """
 MATCH (g:Glyph)
 WHERE g.shapes <> ['default-1'] OR NOT (g)-[:HAS_VERTEX]->() OR NOT (g)-[:HAS_PRIMITIVE]->()
+   OR EXISTS { (g)-[:HAS_PRIMITIVE]->(p) WHERE coalesce(size(p.bearing), 0) <> COUNT { (g)-->(:Primitive) } }
    OR COUNT { (g)-[:HAS_PRIMITIVE]->()-[:RELATES]->() }
-      <> COUNT { (g)-[:HAS_PRIMITIVE]->() } * (COUNT { (g)-[:HAS_PRIMITIVE]->() } - 1)
+      <> COUNT { (g)-->(:Line|Arc|Loop) } * (COUNT { (g)-->(:Line|Arc|Loop) } - 1)
 RETURN g.kb_id
 """
 TRAIN = ("train", "few", "--no-refusal", "--name")
@@ -64,6 +69,18 @@ def clean(home):
     trained = ask(contents)
     ask(lambda knowledge: knowledge.delete_model("later"))
     return SimpleNamespace(ingested=ingested, trained=trained)
+
+
+def only_entry(knowledge):
+    batch = knowledge.batch("inbox")
+    (entry,) = batch.entries()
+    return entry, batch.stored_bytes(entry["key"])
+
+
+def stored_entry(kb, folder):
+    Image.fromarray(on_paper(written("170"))).save(folder / "page.png")
+    assert kb("recognize", folder / "page.png", "--store", "inbox", "--model", "earlier").code == 0
+    return ask(only_entry)
 
 
 def kill_server(server):
@@ -145,12 +162,34 @@ def test_a_restored_backup_answers_as_the_original_did(kb, home, clean, tmp_path
     questions = [
         ("query", name, "--param", "label=7", "--model", "earlier") for name in ("identifies", "styles")
     ]
-    answers = [kb(*question).out for question in questions]
+    answers, (entry, picture) = [kb(*question).out for question in questions], stored_entry(kb, tmp_path)
+    entry = ask(lambda knowledge: knowledge.batch("inbox").correct(entry["key"], entry["version"], "275"))
+    counts = ask(contents)
     assert kb("db", "backup", tmp_path / "kb.dump").code == 0
     kb("model", "delete", "earlier")
+    kb("batch", "delete", "inbox")
     assert kb("db", "restore", tmp_path / "kb.dump").code == 0
     assert [kb(*question).out for question in questions] == answers and all(answers)
-    assert ask(contents) == clean.ingested
+    assert ask(only_entry) == (entry, picture) and entry["text"] == "275"
+    assert ask(contents) == counts
+    kb("batch", "delete", "inbox")
+
+
+def test_a_correction_outlives_the_database_or_is_said_not_to_be_saved(kb, home, clean, tmp_path):
+    entry, _ = stored_entry(kb, tmp_path)
+    with Workbench() as bench:
+
+        def correct(text, version):
+            body = {"text": text, "is_number": True, "checked": True}
+            return bench.ask("POST", "/api/correct", body, batch="inbox", key=entry["key"], version=version)
+
+        status, saved = correct("111", entry["version"])
+        kill_server(home.server)
+        lost, message = correct("222", json.loads(saved)["version"])
+        assert status == 200 and lost != 200 and "Neo4j" in message
+        assert ask(only_entry)[0]["text"] == "111"
+        assert correct("222", json.loads(saved)["version"])[0] == 200
+    assert ask(only_entry)[0]["text"] == "222"
 
 
 def test_a_taken_port_and_a_reused_process_number_are_left_to_their_owners(kb, home):

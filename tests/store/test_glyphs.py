@@ -20,7 +20,7 @@ def test_a_glyph_is_stored_whole(knowledge, tmp_path):
     assert np.array_equal(stored.crop, crop)
     assert (stored.label, stored.shapes) == ("9", ["default-1"])
 
-    count, counts = len(graphs.rows(0)), contents(knowledge)
+    count, counts = sum(graphs.primitives.kinds <= Kind.LOOP), contents(knowledge)
     assert (counts["Vertex"], counts["EDGE"]) == (len(graphs.vertices(0)), len(graphs.edges(0)))
     assert counts["RELATES"] == count * (count - 1)
     rows = knowledge.query("MATCH (p:Primitive) RETURN p, labels(p) AS labels ORDER BY p.index")
