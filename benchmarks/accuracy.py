@@ -258,7 +258,7 @@ def report(found: Figures) -> None:
         for digit, how_many, theirs in (("2", "two classes", 85), ("3", "one class", 90))
     ]
     publish(
-        "paper.md",
+        "architecture.md",
         "features",
         ["digit", "hits, %", "false alarms, %", "read right by the whole model, %", "the paper, %"],
         rows,

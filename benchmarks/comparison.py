@@ -1,4 +1,4 @@
-"""Rewrite the tables and the plot of docs/comparison.md, measuring whatever has not been saved.
+"""Rewrite the tables and the plot of docs/accuracy.md, measuring whatever has not been saved.
 
 DATA holds the folders mnist, usps, photos and cheques.
 """
@@ -90,9 +90,7 @@ def publish_rows(
         return f"**{text}**" if beats else text
 
     columns = [column for column in rows[0] if column not in IN_THE_HEADINGS]
-    publish(
-        "comparison.md", name, columns, [[cell(column, row[column]) for column in columns] for row in rows]
-    )
+    publish("accuracy.md", name, columns, [[cell(column, row[column]) for column in columns] for row in rows])
 
 
 def main(

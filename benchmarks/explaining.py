@@ -102,7 +102,7 @@ def main() -> None:
             for key, name in names.items()
             for own, base in [(figures[key], figures["random"]["changed"])]
         ]
-        publish("explain.md", "erasing", ["erased", "ink removed", "answers changed", "times random"], rows)
+        publish("accuracy.md", "erasing", ["erased", "ink removed", "answers changed", "times random"], rows)
 
 
 if __name__ == "__main__":

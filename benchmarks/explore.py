@@ -66,7 +66,7 @@ def _publish_across(name: str, table: Table, headings: dict[str, str]) -> None:
         [heading, *(f"{100 * row[key]:.1f}" if type(row[key]) is float else row[key] for row in table)]
         for key, heading in headings.items()
     )
-    publish("reuse.md", name, first, rows)
+    publish("explain.md", name, first, rows)
 
 
 def reuse(data: Path, scratch: Path) -> None:
@@ -92,7 +92,7 @@ def reuse(data: Path, scratch: Path) -> None:
             "best class hits, %",
             "its false alarms, %",
         ]
-        publish("reuse.md", "alphabets", ["alphabet", *columns], rows)
+        publish("explain.md", "alphabets", ["alphabet", *columns], rows)
 
 
 def pictures(data: Path, scratch: Path) -> None:

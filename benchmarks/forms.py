@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from feature_speed import PEAK
-from harness import Bench, percent, publish
+from harness import ROOT, Bench, percent, publish
+from matplotlib.figure import Figure
 from timing import KB, apart, output_of, timed
 
 from kb import Form, Recognizer, draft_form
 from kb.datasets.sources import crops_by_label, page_texts, read_source
 from kb.forms.template import overlap
 from kb.image.images import load_pages
+from kb.reading.workbook import TO_CHECK
 from kb.runtime.folders import EXAMPLE
 from kb.synthetic.blanks import meter_log, score_sheet, stock_count
 from kb.synthetic.form_folders import write_form_folder
@@ -102,8 +104,27 @@ def memory(bench: Bench) -> dict[str, Any]:
     return {"megabytes": peaks}
 
 
+def picture(_: Bench) -> dict[str, Any]:
+    readings = list(Recognizer.load().read_all([EXAMPLE / "sheets"], form=EXAMPLE / "form.toml"))
+    figure = Figure((11, 3), layout="constrained")
+    photo, table = figure.subplots(1, 2, width_ratios=(1, 2))
+    photo.imshow(readings[0].image, "gray")
+    rows = [list((reading.fields or {}).values()) for reading in readings]
+    table.table(
+        [[field.text for field in row] for row in rows],
+        [[TO_CHECK if field.needs_review else "white" for field in row] for row in rows],
+        rowLabels=[Path(reading.file or "").name for reading in readings],
+        colLabels=list(readings[0].fields or ()),
+        loc="center",
+    ).scale(1, 2)
+    for axes in (photo, table):
+        axes.set_axis_off()
+    figure.savefig(ROOT / "docs/images/form.png", dpi=90)
+    return {}
+
+
 if __name__ == "__main__":
-    if figures := Bench("forms", __doc__).run([sheets, grids, speed, memory]):
+    if figures := Bench("forms", __doc__).run([sheets, grids, speed, memory, picture]):
         shares = ["right, %", "flagged, %", "wrong among the unflagged, %"]
         columns = ["form", "fields", *shares, "sheets refused", "the draft finds"]
         publish("accuracy.md", "sheets", columns, figures["sheets"])

@@ -1,4 +1,4 @@
-"""Reading real lines with the shipped model, and adapting it. It rewrites docs/lines.md's tables.
+"""Reading real lines with the shipped model, and adapting it. It rewrites docs/accuracy.md's tables.
 
 Every third file of a set is kept aside: nothing was tuned on it. Adapting stores a model in the current
 knowledge base, so point KB_HOME at a scratch folder.
@@ -97,11 +97,13 @@ if __name__ == "__main__":
             "characters right, %",
         ]
         columns += ["wrong among the unflagged, %", "flagged among the right, %"]
-        publish("lines.md", "lines", columns, [*figures["folders"], figures["adapted"], *figures["glyphs"]])
+        publish(
+            "accuracy.md", "lines", columns, [*figures["folders"], figures["adapted"], *figures["glyphs"]]
+        )
         count, misread = figures["faults"]
         kinds = ", ".join(re.sub(r"\.\w+$", "", name) for name in misread) or "none"
         publish(
-            "lines.md",
+            "accuracy.md",
             "faults",
             ["drawn faults", "exactly right", "misread"],
             [[count, count - len(misread), kinds]],

@@ -1,4 +1,4 @@
-"""Reading pages with the shipped model and default options. It rewrites docs/page-accuracy.md's tables."""
+"""Reading pages with the shipped model and default options. It rewrites docs/accuracy.md's tables."""
 
 import time
 import tracemalloc
@@ -160,8 +160,8 @@ def report(found: Figures) -> None:
         ["`--single`: expected calibration error on MNIST test", found["calibration"][0]],
         ["`--single`: expected calibration error on USPS test", found["calibration"][1]],
     ]
-    publish("page-accuracy.md", "generated", ["test", "%"], rows)
-    publish("page-accuracy.md", "growth", ["page", "result", "seconds", "MB"], found["growth"])
+    publish("accuracy.md", "generated", ["test", "%"], rows)
+    publish("speed.md", "hard-pages", ["page", "result", "seconds", "MB"], found["growth"])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The pictures of docs/accuracy.md, and the paper's figures 7 to 9 in docs/paper.md."""
+"""The pictures of docs/accuracy.md, and the paper's figures 7 to 9 in docs/architecture.md."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

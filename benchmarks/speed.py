@@ -1,4 +1,4 @@
-"""Speed, size and memory, each beside its peer. It rewrites the tables of docs/speed.md and docs/scale.md.
+"""Speed, size and memory, each beside its peer. It rewrites the tables of docs/speed.md.
 
 It needs the `baselines` extra, rapidocr and onnxruntime, two idle cores and 10 GB of disk.
 """
@@ -22,10 +22,10 @@ def _reading_rows(figures: Figures) -> list[list[str]]:
             f"{rate:,.0f} a second, {accuracy}% right",
             f"LeNet-5: {lenet:,.0f} a second",
             f"{rate / lenet:.2f}",
-            "0.33",
+            "1",
         ]
     ]
-    for name, peer, goal in (("photos", "RapidOCR", "5"), ("cheques", "RapidOCR's recognizer", "1")):
+    for name, peer, goal in (("photos", "RapidOCR", "20"), ("cheques", "RapidOCR's recognizer", "1.5")):
         for where, ((ours, exact), (theirs, their_exact)) in zip(
             ("one core", "two cores"), figures[name], strict=True
         ):
@@ -46,7 +46,7 @@ def _reading_rows(figures: Figures) -> list[list[str]]:
             f"{ours:.2f} s",
             f"RapidOCR: {theirs:.2f} s",
             f"{theirs / ours:.2f}",
-            "1",
+            "2",
         ],
         ["`kb --help`", f"{figures['help']:.2f} s", "", "", "0.3 s"],
     ]
@@ -64,16 +64,15 @@ def _core_rows(figures: Figures) -> list[list[str]]:
 
 def _store_rows(figures: Figures) -> list[list[str]]:
     (ours, bare), (bulk, own) = figures["ingest"], figures["membership"]
-    lenet, accuracy, epochs = figures["lenet_training"]
     return [
         [
             "`kb ingest`, 10,000 digits",
             f"{ours:,.0f} a second",
             f"bare `CREATE`: {bare:,.0f}",
             f"{ours / bare:.2f}",
-            "1",
+            "3",
         ],
-        ["store size", f"{figures['glyph_bytes'] / 1000:.1f} KB a glyph", "", "", "60 KB"],
+        ["store size", f"{figures['glyph_bytes'] / 1000:.1f} KB a glyph", "", "", "28 KB"],
         [
             "1,000 glyphs in 2,000 classes, by Cypher",
             f"{bulk:.1f} s",
@@ -81,17 +80,21 @@ def _store_rows(figures: Figures) -> list[list[str]]:
             f"{own / bulk:.1f}",
             "10",
         ],
-        *(
-            [
-                f"`kb train --preset {preset}`, 60,000 digits",
-                f"{seconds:.0f} s, {right:.2%} right",
-                f"LeNet-5, {epochs} epochs: {lenet:.0f} s, {accuracy:.2%}",
-                f"{lenet / seconds:.2f}",
-                "0.33",
-            ]
-            for preset in ("default", "quick")
-            for seconds, right in [figures[f"{preset}_training"]]
-        ),
+    ]
+
+
+def _training_rows(figures: Figures) -> list[list[str]]:
+    lenet, accuracy, epochs = figures["lenet_training"]
+    return [
+        [
+            f"`kb train --preset {preset}`, 60,000 digits",
+            f"{seconds:.0f} s, {right:.2%} right",
+            f"LeNet-5, {epochs} epochs: {lenet:.0f} s, {accuracy:.2%}",
+            f"{lenet / seconds:.2f}",
+            goal,
+        ]
+        for preset, goal in (("default", "0.1"), ("quick", "0.7"))
+        for seconds, right in [figures[f"{preset}_training"]]
     ]
 
 
@@ -107,7 +110,7 @@ def _scale_rows(figures: Figures) -> list[list[str]]:
     rates = {
         "reading single glyphs, one core": figures["digits"][0][0],
         "reading the digits of photos, one core": 856 / 92 / figures["photos"][0][0][0],
-        "storing, two cores": figures["large_ingest"],
+        "storing, two cores": figures["ingest"][0],
     }
     return [
         *(
@@ -125,38 +128,34 @@ def publish_reading(figures: Figures) -> None:
 
 def publish_storing(figures: Figures) -> None:
     publish("speed.md", "store", COLUMNS, _store_rows(figures))
+    rows = [
+        [name, *("" if each is None else f"{each:.2f}" for each in seconds)]
+        for name, seconds in figures["small_store"].items()
+    ]
+    publish("speed.md", "features", ["seconds", "as a command", "in Python"], rows)
     publish(
         "speed.md",
-        "memory",
-        ["command", "10,000 files", "100,000 files", "growth"],
-        [
-            [f"`kb {name}`", f"{few:.0f} MB", f"{many:.0f} MB", f"{many / few - 1:.0%}"]
-            for name, (few, many) in figures["memory"].items()
-        ],
-    )
-    publish(
-        "speed.md",
-        "features",
-        ["seconds", "small: command", "small: Python", "large: command", "large: Python"],
-        [
-            [
-                name,
-                *("" if each is None else f"{each:.2f}" for each in (*small, *figures["large_store"][name])),
-            ]
-            for name, small in figures["small_store"].items()
-        ],
-    )
-    publish(
-        "scale.md",
         "scale",
         ["work", "measured", "a million glyphs", "a hundred million"],
         _scale_rows(figures),
     )
 
 
+def publish_memory(figures: Figures) -> None:
+    rows = [
+        [f"`kb {name}`", f"{few:.0f} MB", f"{many:.0f} MB", f"{many / few - 1:.0%}"]
+        for name, (few, many) in figures["memory"].items()
+    ]
+    publish("speed.md", "memory", ["command", "10,000 files", "100,000 files", "growth"], rows)
+
+
 if __name__ == "__main__":
     benchmark = Bench("speed", __doc__)
     if reading := benchmark.run([digits, pages, commands]):
         publish_reading(reading)
-    if (storing := benchmark.run([ingest, membership, training, memory])) and reading:
+    if (storing := benchmark.run([ingest, membership])) and reading:
         publish_storing(reading | storing)
+    if trained := benchmark.run([training]):
+        publish("speed.md", "training", COLUMNS, _training_rows(trained))
+    if peaks := benchmark.run([memory]):
+        publish_memory(peaks)

@@ -1,4 +1,4 @@
-"""How readable the shipped model is, and how far its parts carry. It rewrites docs/vocabulary.md's tables.
+"""How readable the shipped model is, and how far its parts carry. It rewrites docs/accuracy.md's tables.
 
 It trains in the current knowledge base, so point KB_HOME at a scratch folder.
 """
@@ -67,9 +67,7 @@ def kannada(bench: Bench) -> Figures:
 
 if __name__ == "__main__":
     if found := Bench("vocabulary", __doc__).run([size, portraits, kannada]):
-        publish("vocabulary.md", "size", ["the shipped model", "count"], found["size"])
+        publish("accuracy.md", "size", ["the shipped model", "count"], found["size"])
         columns = ["digit", "its first class", "classes", "hits, %", "false alarms, %"]
-        publish("vocabulary.md", "portraits", columns, found["portraits"])
-        publish(
-            "vocabulary.md", "kannada", ["vocabulary", "part types used", "accuracy, %"], found["kannada"]
-        )
+        publish("accuracy.md", "portraits", columns, found["portraits"])
+        publish("accuracy.md", "kannada", ["vocabulary", "part types used", "accuracy, %"], found["kannada"])

@@ -1,4 +1,4 @@
-"""The workbench's times, in headless Chromium. It rewrites their table in docs/speed.md.
+"""The workbench's times, in headless Chromium. It rewrites their table in docs/speed.md, and the README's picture.
 
 It needs the `test` extra, Chromium and two idle cores.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from harness import Bench, publish
+from harness import ROOT, Bench, publish
 from playwright.sync_api import Page, sync_playwright
 from timing import KB, kb_seconds, throwaway_home, timed
 
@@ -94,6 +94,17 @@ def _read(page: Page, home: str, name: str, files: list[Path]) -> float:
     return timed(drop)[0]
 
 
+def _draw_picture(page: Page, home: str) -> None:
+    page.set_viewport_size({"width": 1000, "height": 520})
+    page.goto(home)
+    page.click("text=Read four sample forms")
+    page.wait_for_selector("#counts:has-text('4 pages')")
+    page.click("text=/Check \\d/")
+    page.wait_for_selector("#checking:not([hidden])")
+    page.wait_for_load_state("networkidle")
+    page.screenshot(path=ROOT / "docs/images/workbench.png")
+
+
 def browser(bench: Bench) -> dict[str, Any]:
     with throwaway_home():
         _store_large_batch(bench.data / "forms")
@@ -116,6 +127,7 @@ def browser(bench: Bench) -> dict[str, Any]:
                     "1.5 s",
                 ],
             ]
+            _draw_picture(page, home)
             for name in ("photos", "cheques"):
                 files = [file for file, _ in page_texts(bench.data / name)]
                 _read(page, home, f"warm {name}", files[:20])

@@ -1,4 +1,4 @@
-"""Rebuild the model that ships in the package. docs/shipped-model.md says what DATA holds.
+"""Rebuild the model that ships in the package. docs/architecture.md says what DATA holds.
 
 python scripts/build_shipped_model.py DATA          trains in the current knowledge base
 python scripts/build_shipped_model.py DATA MODEL    keeps that file's classes, and learns only to read lines

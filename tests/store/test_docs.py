@@ -20,10 +20,14 @@ from kb.shape.measurements import MEASUREMENTS
 from kb.store.queries import library
 
 DOCS = Path(__file__).parents[2] / "docs"
+COOKBOOK = "queries#Cypher cookbook"
 
 
 def page(name):
-    return (DOCS / f"{name}.md").read_text(encoding="utf-8")
+    """A page, or all of it from a heading on, as in "queries#Cypher cookbook"."""
+    name, _, heading = name.partition("#")
+    text = (DOCS / f"{name}.md").read_text(encoding="utf-8")
+    return text[text.index(f"# {heading}") :]
 
 
 def blocks(name, language):
@@ -42,7 +46,9 @@ def matched(small_model, emptied, digits_file):
 
 
 @pytest.mark.parametrize(
-    "recipe", blocks("cookbook", "cypher"), ids=lambda recipe: recipe.splitlines()[-1][:40]
+    "recipe",
+    blocks(COOKBOOK, "cypher") + blocks("schema", "cypher"),
+    ids=lambda recipe: recipe.splitlines()[-1][:40],
 )
 def test_each_recipe_answers_with_no_parameters(matched, recipe):
     rows = matched.database.read(recipe)
@@ -50,7 +56,7 @@ def test_each_recipe_answers_with_no_parameters(matched, recipe):
 
 
 def test_recognition_in_cypher_gives_the_recognizers_scores(matched, small_model, digits_file):
-    (recipe,) = [each for each in blocks("cookbook", "cypher") if "knows.bias" in each]
+    (recipe,) = [each for each in blocks(COOKBOOK, "cypher") if "knows.bias" in each]
     crops = {example.source: example.crop for example in read_source(digits_file)}
     rows = matched.query(recipe)
     plain = Recognizer(small_model).decide([crops[row["source"]] for row in rows]).looks[0]
@@ -59,14 +65,14 @@ def test_recognition_in_cypher_gives_the_recognizers_scores(matched, small_model
 
 
 def test_the_py2neo_recipe(matched, small_model, capsys):
-    exec(blocks("cookbook", "python")[0], {})
+    exec(blocks(COOKBOOK, "python")[0], {})
     lines = capsys.readouterr().out.splitlines()
     assert [int(line.split()[0]) for line in lines] == sorted(small_model.votes[:, 5], reverse=True)[:3]
     assert all(line.endswith(".") for line in lines)
 
 
 def test_the_example_class_file_is_a_nine(matched, tmp_path):
-    (tmp_path / "nine.toml").write_text(blocks("corrections", "toml")[0])
+    (tmp_path / "nine.toml").write_text(blocks("training", "toml")[0])
     model = matched.correct(AddClass.read(tmp_path / "nine.toml"), model="small").model
     assert model.labels[model.validation.hit_rates[-1].argmax()] == "9"
 
@@ -94,7 +100,7 @@ def test_the_schema_page_has_every_word_with_its_range():
 
 
 def test_the_cookbooks_commands_answer(kb, matched):
-    for line in "".join(blocks("cookbook", "sh")).splitlines():
+    for line in "".join(blocks(COOKBOOK, "sh")).splitlines():
         outcome = kb(*shlex.split(line, comments=True)[1:], "--model", "small", "--format", "jsonl")
         assert outcome.code == 0 and outcome.out, line
 
