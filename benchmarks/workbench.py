@@ -1,4 +1,4 @@
-"""The workbench's times, in headless Chromium. It rewrites their table in docs/speed.md, and the README's picture.
+"""The workbench in headless Chromium. It rewrites its times in docs/speed.md, and its picture.
 
 It needs the `test` extra, Chromium and two idle cores.
 """

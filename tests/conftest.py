@@ -20,6 +20,8 @@ from kb.store.server_settings import PRIVATE_SETTINGS, local_settings
 
 SMALL_SERVER = {"dbms.memory.transaction.total.max": "250m"}
 """As small hosted servers have."""
+SHORT_LIVED = "-XX:TieredStopAtLevel=1"
+"""Java's optimising compiler would take a core, for servers that are gone before it pays."""
 
 settings.register_profile(
     "seeded",
@@ -37,6 +39,7 @@ def _away_from_the_users_server(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
+        patch.setenv("JDK_JAVA_OPTIONS", SHORT_LIVED)
         patch.setenv("KB_HOME", str(tmp_path_factory.mktemp("unused") / "home"))
         yield
 

@@ -91,16 +91,19 @@ def _opened(table: Path) -> tuple[list[str], Iterator[Row]]:
 
 
 def _columns(table: Path, header: list[str], form: Form) -> dict[int, Field]:
-    named = {field.name.lower(): field for field in form.fields} | {
-        field.name: field for field in form.fields
-    }
-    found = {}
+    def plain(name: str) -> str:
+        return name.lower().replace(" ", "_")
+
+    named = {plain(field.name): field for field in form.fields} | {field.name: field for field in form.fields}
+    found, others = {}, []
     for column, heading in enumerate(header):
-        if field := named.get(heading) or named.get(heading.lower()):
+        if field := named.get(heading) or named.get(plain(heading)):
             found[column] = field
         elif heading and heading.lower() not in (*RESERVED, *FILE_HEADINGS):
-            known = nearest(heading, (each.name for each in form.fields))
-            raise KbError(f"{table} has the column {heading!r}, which is no field; {known}")
+            others.append(heading)
+    # While a field has no column, another heading may be its name, misspelt.
+    if others and (left := [field.name for field in form.fields if field not in found.values()]):
+        raise KbError(f"{table} has the column {others[0]!r}, which is no field; {nearest(others[0], left)}")
     for field, count in Counter(found.values()).most_common(1):
         if count == 1:
             return found

@@ -36,7 +36,7 @@ def test_it_predicts_the_labels_as_given_and_survives_pickling(fitted):
 
 def test_transform_gives_the_class_matrix(fitted):
     matched = set(fitted.get_feature_names_out()[fitted.transform(UNSEEN[:1])[0] == 1])
-    it = explain(UNSEEN[0], fitted.model_)
+    it = explain(UNSEEN[0], fitted.model_, single=True)
     assert {reason.key for reason in it.reasons if reason.view == "plain"} <= matched
     assert it.nearest_miss.key not in matched
 

@@ -33,7 +33,7 @@ def test_a_bad_file_gives_an_error_record_and_the_rest_go_on(kb, folder):
     assert (first["text"], last["text"]) == ("4", "0")
     assert "not an image" in bad["error"]
     assert "No such file" in gone["error"]
-    assert set(first) == {"file", "page", "text", "glyphs", "numbers", "turned", "needs_review"}
+    assert set(first) == {"file", "page", "text", "glyphs", "numbers", "tables", "turned", "needs_review"}
     (glyph,) = first["glyphs"]
     assert 0.9 < glyph["confidence"] <= 1
     assert all(each["vote"] > each["runner_up_vote"] for each in glyph["evidence"])

@@ -17,8 +17,8 @@ import kb.runtime.cluster
 from kb.runtime.folders import EXAMPLE
 
 GRAPHS = """
-MATCH (g:Glyph)-[:HAS_PRIMITIVE]->(p)-[r:RELATES]->()
-RETURN g.kb_id AS key, g.label AS label, sum(p.x * r.bearing) AS sum ORDER BY key
+MATCH (g:Glyph)-[:HAS_PRIMITIVE]->(p) UNWIND p.bearing AS bearing
+RETURN g.kb_id AS key, g.label AS label, sum(p.x * bearing) AS sum ORDER BY key
 """
 
 

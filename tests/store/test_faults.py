@@ -30,7 +30,7 @@ WHERE g.shapes <> ['default-1'] OR NOT (g)-[:HAS_VERTEX]->() OR NOT (g)-[:HAS_PR
       <> COUNT { (g)-->(:Line|Arc|Loop) } * (COUNT { (g)-->(:Line|Arc|Loop) } - 1)
 RETURN g.kb_id
 """
-TRAIN = ("train", "few", "--no-refusal", "--name")
+TRAIN = ("train", "few", "--preset", "quick", "--name")
 MID_INGEST = ("kb.store.ingest.write_rows", 4)
 """A batch's glyphs are made, and their graphs are not."""
 MID_SELECTION, MID_PUBLISHING = ("kb.learn.selection.SelectionStep", 1), ("kb.store.models._publish", 1)
@@ -63,9 +63,9 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def clean(home):
     """The counts with both datasets, and with a second model beside the first."""
-    ask(lambda knowledge: knowledge.train("few", name="earlier", refusal=False))
+    ask(lambda knowledge: knowledge.train("few", name="earlier", preset="quick"))
     ingested = ask(contents)
-    ask(lambda knowledge: knowledge.train("few", name="later", refusal=False))
+    ask(lambda knowledge: knowledge.train("few", name="later", preset="quick"))
     trained = ask(contents)
     ask(lambda knowledge: knowledge.delete_model("later"))
     return SimpleNamespace(ingested=ingested, trained=trained)
