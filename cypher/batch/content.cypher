@@ -1,3 +1,4 @@
-// A waiting file's bytes.
-// $key: string - its key
-MATCH (upload:Upload {kb_id: $key}) RETURN upload.content AS content
+// Waiting files' bytes.
+// $keys: list - their keys
+UNWIND $keys AS key
+MATCH (upload:Upload {kb_id: key}) RETURN key, upload.name AS name, upload.content AS content

@@ -11,7 +11,7 @@ from kb.features.model import Model
 from kb.features.model_file import shipped_model
 from kb.features.names import shipped_name
 from kb.reading import batches as cutting
-from kb.reading.batches import LARGEST_WHOLE, MANY_PAGED, Encoded, Page, file_pages
+from kb.reading.batches import LARGEST_WHOLE, MANY_PAGED, Encoded, file_pages
 from kb.reading.options import Options
 from kb.runtime.errors import Missing, UsageError
 from kb.runtime.processes import in_processes
@@ -22,7 +22,7 @@ from kb.store.pages import key_of, page_row
 
 LONGEST_NAME = 500
 Item = tuple[cutting.Batch, list[str]]
-"""Something to read, and the key of the file that ends with it, if one does."""
+"""Something to read, and the keys of the files that end with it."""
 
 
 def named_model(database: Database, name: str) -> Model:
@@ -37,7 +37,7 @@ def upload(database: Database, batch: str, name: str, content: bytes, model: str
         raise UsageError(f"{name} is past the limit of {LARGEST_WHOLE // 10**6} MB")
     key, properties = (
         key_of(batch, name, hashlib.sha256(content).hexdigest()),
-        {"name": name, "content": content, "model": model},
+        {"name": name, "content": content, "size": len(content), "model": model},
     )
     if not database.write(query("upload"), batch=batch, key=key, properties=properties):
         raise Missing(f"there is no batch named {batch!r}")
@@ -66,17 +66,31 @@ def _waiting(database: Database, batch: str, wait: Callable[[], bool]) -> Iterat
                 yield row
 
 
-def _items(database: Database, uploads: Iterable[Row], options: Options) -> Iterator[Item]:
+def _groups(uploads: Iterable[Row]) -> Iterator[list[str]]:
+    """Keys. Small files travel together, as they do from a folder."""
+    keys, size = [], 0
     for row in uploads:
-        path = Path(row["name"])
-        # Another command may have read it meanwhile.
-        for found in database.read(query("content"), key=row["key"]):
+        keys.append(row["key"])
+        size += row["size"]
+        if len(keys) == cutting.PAGES or size * cutting.PIXELS_A_BYTE >= cutting.PIXELS:
+            yield keys
+            keys, size = [], 0
+    if keys:
+        yield keys
+
+
+def _items(database: Database, uploads: Iterable[Row], options: Options) -> Iterator[Item]:
+    for keys in _groups(uploads):
+        whole: dict[str, Encoded] = {}
+        # Another command may have read some meanwhile.
+        for found in database.read(query("content"), keys=keys):
+            path, content = Path(found["name"]), bytes(found["content"])
             if path.suffix.lower() in MANY_PAGED:
-                pages: Iterable[Page] = file_pages(path, options, bytes(found["content"]))
-                yield from (([page], []) for page in pages)
-                yield [], [row["key"]]
+                yield from (([page], []) for page in file_pages(path, options, content))
+                yield [], [found["key"]]
             else:
-                yield [Encoded(path, bytes(found["content"]))], [row["key"]]
+                whole[found["key"]] = Encoded(path, content)
+        yield [*whole.values()], [*whole]
 
 
 def _read(recognizer: Recognizer, item: Item, batch: str, options: Options) -> tuple[list[Row], list[str]]:

@@ -13,7 +13,7 @@ from kb.store.glyphs import check_name
 from kb.store.portions import delete_all
 from kb.store.queries import cypher
 
-SECONDS_A_WRITE, BYTES_A_WRITE = 0.5, 4_000_000
+SECONDS_A_WRITE, BYTES_A_WRITE = 1.0, 4_000_000
 """Pages wait no longer than this to be stored, and are sent in portions of about this size."""
 PAGES_A_DELETE = 20
 OF_AN_ENTRY = (

@@ -19,7 +19,7 @@ from kb.web.calls import Call, address, download, route
 
 MOST_FILES = 10_000
 """That the page sends at once."""
-ROWS, SHEETS, TROUBLES = 200, 50, 100
+ROWS, SHEETS, TROUBLES = 50, 50, 100
 """That one page of a table shows."""
 SAMPLE = "Sample meter logs"
 EXPORTS = ("csv", "xlsx", "jsonl")

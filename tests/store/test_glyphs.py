@@ -106,6 +106,7 @@ def test_no_command_changes_what_others_keep_under_our_labels(kb, knowledge, tmp
         ("recognize", few, "--single", "--model", "first", "--engine", "cypher", "--store", "few"),
         ("model", "delete", "first"),
         ("dataset", "delete", "few"),
+        ("batch", "delete", "few"),
     ):
         assert kb(*command).code == 0
         assert knowledge.query(theirs).rows == before

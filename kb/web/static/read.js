@@ -3,6 +3,7 @@ import { address, attempt, byId, call } from "./common.js";
 import "./draw.js";
 
 const AT_ONCE = 3;
+const PAINT_MS = 300;
 const settings = byId("settings");
 const [largest, most] = [settings.dataset.largest, settings.dataset.most].map(Number);
 let waiting = [];
@@ -17,18 +18,23 @@ async function send(found) {
   const batch = typed.trim() || new Date().toLocaleString("sv");
   const [bar, words] = byId("sending").children;
   let sent = 0;
+  let painted = 0;
   const sender = async () => {
     for (let next; (next = waiting.shift()); ) {
       const [name, file] = next;
       const url = address("/api/file", { batch, model, name, size: file.size });
       await call("PUT", url, file.size > largest ? new Blob() : file);
-      bar.value = ++sent / files.length;
+      // Painting for each of many small files would take time from reading them.
+      if (++sent > 1 && performance.now() - painted < PAINT_MS) continue;
+      painted = performance.now();
+      bar.value = sent / files.length;
       words.textContent = `Sent ${sent} of ${files.length}`;
     }
   };
   // Dropping the files again after a failure then adds to the same batch.
   settings.elements.batch.value = batch;
   waiting = files.toSorted(([a], [b]) => a.localeCompare(b));
+  bar.value = 0;
   byId("sending").hidden = !(isSending = true);
   try {
     await call("POST", address("/api/begin", { batch, form }));
