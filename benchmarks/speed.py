@@ -63,7 +63,7 @@ def _core_rows(figures: Figures) -> list[list[str]]:
 
 
 def _store_rows(figures: Figures) -> list[list[str]]:
-    (ours, bare), (bulk, own) = figures["ingest"], figures["membership"]
+    ours, bare = figures["ingest"]
     return [
         [
             "`kb ingest`, 10,000 digits",
@@ -73,13 +73,6 @@ def _store_rows(figures: Figures) -> list[list[str]]:
             "3",
         ],
         ["store size", f"{figures['glyph_bytes'] / 1000:.1f} KB a glyph", "", "", "28 KB"],
-        [
-            "1,000 glyphs in 2,000 classes, by Cypher",
-            f"{bulk:.1f} s",
-            f"own queries: {own:.1f} s",
-            f"{own / bulk:.1f}",
-            "10",
-        ],
     ]
 
 
@@ -128,17 +121,24 @@ def publish_reading(figures: Figures) -> None:
 
 def publish_storing(figures: Figures) -> None:
     publish("speed.md", "store", COLUMNS, _store_rows(figures))
+    columns = ["work", "measured", "a million glyphs", "a hundred million"]
+    publish("speed.md", "scale", columns, _scale_rows(figures))
+
+
+def publish_features(figures: Figures) -> None:
+    bulk, own = figures["membership"]
+    work = "1,000 glyphs in 2,000 classes, by Cypher"
+    publish(
+        "speed.md",
+        "membership",
+        COLUMNS,
+        [[work, f"{bulk:.1f} s", f"own queries: {own:.1f} s", f"{own / bulk:.1f}", "10"]],
+    )
     rows = [
         [name, *("" if each is None else f"{each:.2f}" for each in seconds)]
         for name, seconds in figures["small_store"].items()
     ]
     publish("speed.md", "features", ["seconds", "as a command", "in Python"], rows)
-    publish(
-        "speed.md",
-        "scale",
-        ["work", "measured", "a million glyphs", "a hundred million"],
-        _scale_rows(figures),
-    )
 
 
 def publish_memory(figures: Figures) -> None:
@@ -153,8 +153,10 @@ if __name__ == "__main__":
     benchmark = Bench("speed", __doc__)
     if reading := benchmark.run([digits, pages, commands]):
         publish_reading(reading)
-    if (storing := benchmark.run([ingest, membership])) and reading:
+    if (storing := benchmark.run([ingest])) and reading:
         publish_storing(reading | storing)
+    if features := benchmark.run([membership]):
+        publish_features(features)
     if trained := benchmark.run([training]):
         publish("speed.md", "training", COLUMNS, _training_rows(trained))
     if peaks := benchmark.run([memory]):
