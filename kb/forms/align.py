@@ -66,12 +66,9 @@ class Warp(NamedTuple):
             photo = cv2.resize(photo, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
             places = (places + 0.5) / factor - 0.5
         # Resizing puts each knot in the middle of its block of pixels.
-        zoom = COARSE // shrink
+        zoom, slopes = COARSE // shrink, _slopes(places)
         full = cv2.resize(
-            places + _slopes(places) * (shrink - 1) / 2 / COARSE - _slopes(places) / 2 / zoom,
-            None,
-            fx=zoom,
-            fy=zoom,
+            places + slopes * (shrink - 1) / 2 / COARSE - slopes / 2 / zoom, None, fx=zoom, fy=zoom
         )
         own = full[zoom // 2 :, zoom // 2 :][: shape[0] // shrink, : shape[1] // shrink]
         return cv2.remap(

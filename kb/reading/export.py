@@ -16,6 +16,8 @@ from kb.runtime.spreadsheet import write_rows
 from kb.runtime.text import printable
 
 SUFFIXES = {".txt": "text", ".jsonl": "jsonl", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx"}
+EXPORTS = ("csv", "xlsx", "jsonl")
+"""The formats of a stored batch."""
 Take = Callable[[Reading], None]
 
 
@@ -69,7 +71,7 @@ def saving(path: Path, form: str, names: Sequence[str] | None, outputs: Outputs)
 
 def write_checked(pages: Iterable[PageEntries], path: Path, form: str, names: Sequence[str] | None) -> None:
     """The pages of a stored batch, with what a person checked."""
-    if form not in ("csv", "xlsx", "jsonl"):
+    if form not in EXPORTS:
         raise UsageError(f"a batch is exported as csv, xlsx or jsonl; got {form}")
     if form == "xlsx":
         from kb.reading.workbook import Workbook

@@ -10,6 +10,7 @@ from kb.api.uploads import upload
 from kb.forms.template import Form
 from kb.learn.lines.adapt import FEWEST_LINES
 from kb.reading.batches import LARGEST_WHOLE
+from kb.reading.export import EXPORTS
 from kb.reading.reading import Reading
 from kb.runtime.errors import UsageError
 from kb.runtime.folders import EXAMPLE
@@ -22,7 +23,6 @@ MOST_FILES = 10_000
 ROWS, SHEETS, TROUBLES = 50, 50, 100
 """That one page of a table shows."""
 SAMPLE = "Sample meter logs"
-EXPORTS = ("csv", "xlsx", "jsonl")
 
 
 def home(call: Call) -> Response:
